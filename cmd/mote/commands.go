@@ -1,0 +1,87 @@
+package main
+
+// The table of commands, and the help that is made from it.
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/mote/mote/internal/build"
+)
+
+type command struct {
+	name      string
+	arguments string // synopsis; empty if the command takes none
+	summary   string
+	details   string
+	run       func(args []string) error
+}
+
+var commands = []command{
+	{"build", "[flags] [packages]", "compile packages, as go build does", buildFlags("build"), goVerb("build", (*build.Build).Go)},
+	{"run", "[flags] package [arguments]", "compile a program and become it", buildFlags("run"), goVerb("run", (*build.Build).Run)},
+	{"test", "[flags] [packages] [flags]", "test packages, as go test does", buildFlags("test"), goVerb("test", (*build.Build).Go)},
+	{"vet", "[flags] [packages]", "run go vet on packages as mote compiles them", buildFlags("vet"), goVerb("vet", (*build.Build).Go)},
+	{"goroot", "", "print the GOROOT that holds mote's runtime", gorootDetails, printGOROOT},
+	{"clean", "", "empty mote's cache", "Compiled packages are in Go's build cache, which go clean -cache empties.\n", clean},
+	{"version", "", "print the versions of mote and of the Go toolchain it would use", "", printVersion},
+}
+
+const gorootDetails = `With this GOROOT, CGO_ENABLED=0 and the build tag mote, tools such as gopls
+and staticcheck see the runtime as it is compiled.
+`
+
+const environment = `
+Environment:
+  MOTE_CACHE   where mote keeps its files (default: mote in the user's cache directory)
+  MOTE_SOURCE  a checkout of mote whose runtime to use in place of the built-in one
+`
+
+func buildFlags(verb string) string {
+	return `It takes the flags in "go help ` + verb + `", and these:
+
+  -debug  keep symbols and DWARF, for debuggers and profilers
+  -strip  leave out function names and line numbers too
+  -check  build the runtime with its internal checks, which are slow
+
+cgo, -race, plugins and targets other than linux/amd64 are not supported.
+`
+}
+
+func findCommand(name string) (command, error) {
+	for _, c := range commands {
+		if c.name == name {
+			return c, nil
+		}
+	}
+	return command{}, usageError{fmt.Errorf("unknown command %q; run mote help", name)}
+}
+
+func overview() string {
+	var text strings.Builder
+	text.WriteString("Mote builds Go programs into small static executables that run on its own runtime.\n\n")
+	text.WriteString("Usage: mote <command> [arguments]\n\nCommands:\n")
+	for _, c := range commands {
+		fmt.Fprintf(&text, "  %-8s %s\n", c.name, c.summary)
+	}
+	text.WriteString("  help     describe a command\n" + environment)
+	return text.String()
+}
+
+func help(args []string) error {
+	if len(args) > 1 {
+		return usageError{errors.New("help takes one command")}
+	}
+	if len(args) == 0 || args[0] == "help" {
+		fmt.Print(overview())
+		return nil
+	}
+	c, err := findCommand(args[0])
+	if err != nil {
+		return err
+	}
+	fmt.Printf("Usage: %s\n\n", strings.TrimSpace("mote "+c.name+" "+c.arguments))
+	fmt.Printf("%s%s.\n%s", strings.ToUpper(c.summary[:1]), c.summary[1:], c.details)
+	return nil
+}

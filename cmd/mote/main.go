@@ -1,0 +1,130 @@
+// Mote builds ordinary Go programs into small static executables that run on
+// its own runtime. Run "mote help" for its commands.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"runtime/debug"
+	"slices"
+	"syscall"
+
+	"github.com/mote/mote/internal/build"
+	"github.com/mote/mote/internal/cache"
+	"github.com/mote/mote/internal/goargs"
+	"github.com/mote/mote/internal/hook"
+	"github.com/mote/mote/internal/toolchain"
+)
+
+// A usageError is a command line that makes no sense.
+type usageError struct{ error }
+
+func main() {
+	if err := dispatch(os.Args[1:]); err != nil {
+		os.Exit(report(err))
+	}
+}
+
+func dispatch(args []string) error {
+	if len(args) == 0 {
+		fmt.Fprint(os.Stderr, overview())
+		os.Exit(2)
+	}
+	verb, args := splitVerb(args)
+	switch verb {
+	case hook.Verb:
+		return hook.Main(args)
+	case "help", "-h", "-help", "--help":
+		return help(args)
+	case "-version", "--version":
+		verb = "version"
+	}
+	c, err := findCommand(verb)
+	if err != nil {
+		return err
+	}
+	if len(args) > 0 && slices.Contains([]string{"-h", "-help", "--help"}, args[0]) {
+		return help([]string{verb})
+	}
+	if c.arguments == "" && len(args) > 0 {
+		return usageError{fmt.Errorf("%s takes no arguments", verb)}
+	}
+	return c.run(args)
+}
+
+// splitVerb allows -C before the verb, as the go command does.
+func splitVerb(args []string) (verb string, rest []string) {
+	if parsed, err := goargs.Parse("build", args); err == nil && len(parsed.Packages) > 0 {
+		if len(parsed.Flags) == 1 && parsed.Flags[0].Name == "C" {
+			return parsed.Packages[0], append(parsed.Flags.Words(), parsed.Packages[1:]...)
+		}
+	}
+	return args[0], args[1:]
+}
+
+// report prints err, unless a child process has spoken for itself, and returns the exit status.
+func report(err error) int {
+	if exit, ok := err.(*exec.ExitError); ok {
+		if status := exit.Sys().(syscall.WaitStatus); status.Signaled() {
+			return 128 + int(status.Signal())
+		}
+		return exit.ExitCode()
+	}
+	fmt.Fprintln(os.Stderr, "mote:", err)
+	if _, ok := errors.AsType[usageError](err); ok {
+		return 2
+	}
+	return 1
+}
+
+// goVerb returns the command that prepares "go verb" and hands it to finish.
+func goVerb(verb string, finish func(*build.Build) error) func([]string) error {
+	return func(words []string) error {
+		args, err := goargs.Parse(verb, words, build.OwnSwitches...)
+		if err != nil {
+			return usageError{err}
+		}
+		b, err := build.New(verb, args)
+		if err != nil {
+			return err
+		}
+		return finish(b)
+	}
+}
+
+func printGOROOT([]string) error {
+	dir, err := build.GOROOT()
+	if err == nil {
+		fmt.Println(dir)
+	}
+	return err
+}
+
+func clean([]string) error {
+	c, err := cache.Default()
+	if err != nil {
+		return err
+	}
+	return c.Clean()
+}
+
+func printVersion([]string) error {
+	version := "(devel)"
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		version = info.Main.Version
+	}
+	fmt.Println("mote version", version, "linux/amd64")
+	// Asking for the version is how a user looks into a broken set-up, so this does not fail.
+	stock, err := toolchain.Find()
+	if err == nil {
+		err = stock.Check()
+	}
+	if err != nil {
+		fmt.Println("cannot build:", err)
+	} else {
+		fmt.Println("builds with", stock.GOVERSION, "in", stock.GOROOT)
+	}
+	return nil
+}

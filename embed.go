@@ -1,0 +1,11 @@
+// Package mote hands the mote command the sources that it carries, so that it
+// works from any directory. The runtime itself is in rt0, asm and runtime.
+package mote
+
+import "embed"
+
+// Tree holds the runtime, and the command's own packages and requirements,
+// whose hash tells one version of the packer from another.
+//
+//go:embed [air]* go.mod
+var Tree embed.FS

@@ -1,0 +1,190 @@
+// Package build runs the go command so that it builds on mote's runtime.
+//
+// The go command does all the usual work. It gets a derived GOROOT, the build
+// tag "mote" and our hooks, and it may neither use cgo nor switch toolchain:
+// a switch would reset GOROOT and bring back the stock runtime.
+package build
+
+import (
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mote/mote"
+	"github.com/mote/mote/internal/cache"
+	"github.com/mote/mote/internal/goargs"
+	"github.com/mote/mote/internal/goroot"
+	"github.com/mote/mote/internal/hook"
+	"github.com/mote/mote/internal/toolchain"
+)
+
+// OwnSwitches are the flags that mote adds to the go command's.
+var OwnSwitches = []string{"check", "debug", "strip"}
+
+// A Build is one command line, checked and ready for the go command.
+type Build struct {
+	verb     string
+	args     *goargs.Args
+	settings goargs.Flags // GOFLAGS, then the command line
+	stock    *toolchain.Toolchain
+	goroot   string
+	userTags []string
+	check    bool
+	hooks    hook.Config
+}
+
+// New prepares "go verb" with the arguments. It obeys -C by changing the directory of this process.
+func New(verb string, args *goargs.Args) (*Build, error) {
+	b := &Build{verb: verb, args: args}
+	// These two may be relative to the directory that the user is in.
+	tree, err := runtimeTree()
+	if err != nil {
+		return nil, err
+	}
+	if b.hooks.Cache, err = cache.Default(); err != nil {
+		return nil, err
+	}
+	if dir := args.Flags.Get("C"); dir != "" {
+		if err := os.Chdir(dir); err != nil {
+			return nil, err
+		}
+	}
+	if b.stock, err = toolchain.Find(); err != nil {
+		return nil, err
+	}
+	if err := b.stock.Check(); err != nil {
+		return nil, err
+	}
+	if err := b.readSettings(); err != nil {
+		return nil, err
+	}
+	var created bool
+	if b.goroot, created, err = goroot.Derive(b.hooks.Cache, b.stock, tree); err != nil {
+		return nil, err
+	}
+	if created && verb != "" {
+		fmt.Fprintf(os.Stderr, "mote: first build with this runtime and %s: compiling the standard library, which later builds reuse\n", b.stock.GOVERSION)
+	}
+	return b, nil
+}
+
+// GOROOT returns the derived GOROOT for the current directory.
+func GOROOT() (string, error) {
+	b, err := New("", new(goargs.Args))
+	if err != nil {
+		return "", err
+	}
+	return b.goroot, nil
+}
+
+// runtimeTree returns the tree that holds the runtime's sources.
+func runtimeTree() (fs.FS, error) {
+	dir := os.Getenv("MOTE_SOURCE")
+	if dir == "" {
+		return mote.Tree, nil
+	}
+	if _, err := os.Stat(filepath.Join(dir, "rt0")); err != nil {
+		return nil, fmt.Errorf("MOTE_SOURCE must name a checkout of mote: %w", err)
+	}
+	dir, err := filepath.Abs(dir)
+	return os.DirFS(dir), err
+}
+
+// Go runs the go command to its end.
+func (b *Build) Go() error {
+	if b.verb == "test" {
+		return b.goWithExec(hook.Test, b.args.Rest)
+	}
+	return b.goWith(nil, nil)
+}
+
+// Run builds the program and then replaces this process with it.
+func (b *Build) Run() error {
+	program, err := b.keptProgram()
+	if err != nil || program == "" { // -n builds nothing
+		return err
+	}
+	return hook.Become(slices.Concat(b.hooks.Exec, []string{program}, b.args.Rest), os.Environ())
+}
+
+// keptProgram has "go run" build the program, but hand it to us.
+func (b *Build) keptProgram() (string, error) {
+	reply, err := os.CreateTemp("", "mote-run-")
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(reply.Name())
+	reply.Close()
+	b.hooks.KeptPath = reply.Name()
+	if err := b.goWithExec(hook.Keep, nil); err != nil {
+		return "", err
+	}
+	program, err := os.ReadFile(reply.Name())
+	return string(program), err
+}
+
+func (b *Build) goWithExec(role hook.Role, rest []string) error {
+	command, err := hook.Command(role)
+	if err != nil {
+		return err
+	}
+	return b.goWith([]string{"-exec=" + command}, rest)
+}
+
+func (b *Build) goWith(flags, rest []string) error {
+	packages, err := b.expandStandard(b.args.Packages)
+	if err != nil {
+		return err
+	}
+	userFlags := b.userFlags()
+	if flags != nil {
+		userFlags = userFlags.Without("exec")
+	}
+	cmd, err := b.moteGo(b.verb, slices.Concat(flags, userFlags.Words(), packages, rest)...)
+	if err != nil {
+		return err
+	}
+	if err := runInForeground(cmd); err != nil {
+		return b.blameCgo(err)
+	}
+	return nil
+}
+
+// userFlags returns the flags of the command line that the go command gets unchanged.
+func (b *Build) userFlags() goargs.Flags {
+	return b.args.Flags.Without(OwnSwitches...).Without("C", "tags", "toolexec")
+}
+
+// moteGo returns a go command that works on mote's runtime.
+func (b *Build) moteGo(verb string, args ...string) (*exec.Cmd, error) {
+	toolexec, err := hook.Command(hook.Tool)
+	if err != nil {
+		return nil, err
+	}
+	tags := append(slices.Clone(b.userTags), "mote")
+	if b.check {
+		tags = append(tags, "motecheck")
+	}
+	cmd := b.goCmd(b.goroot, verb, tags, append([]string{"-toolexec=" + toolexec}, args...))
+	config, err := b.hooks.Setting()
+	cmd.Env = append(cmd.Env, config)
+	return cmd, err
+}
+
+// stockGo returns a go command that works on the stock runtime, with the same toolchain.
+func (b *Build) stockGo(verb string, args ...string) *exec.Cmd {
+	return b.goCmd(b.stock.GOROOT, verb, b.userTags, args)
+}
+
+// overridden names the variables that goCmd sets.
+var overridden = []string{"GOROOT", "GOTOOLCHAIN", "CGO_ENABLED"}
+
+func (b *Build) goCmd(root, verb string, tags, args []string) *exec.Cmd {
+	cmd := exec.Command(b.stock.Go(), slices.Concat([]string{verb, "-tags=" + strings.Join(tags, ",")}, args)...)
+	cmd.Env = append(os.Environ(), "GOROOT="+root, "GOTOOLCHAIN=local", "CGO_ENABLED=0")
+	return cmd
+}

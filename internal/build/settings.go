@@ -1,0 +1,85 @@
+package build
+
+// The flags that mote must understand, wherever the user gave them: on the
+// command line, which wins, or in GOFLAGS.
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/mote/mote"
+	"github.com/mote/mote/internal/goargs"
+	"github.com/mote/mote/internal/goroot"
+)
+
+func (b *Build) readSettings() error {
+	defaults, err := goargs.ParseGOFLAGS(b.stock.GOFLAGS)
+	if err != nil {
+		return err
+	}
+	b.settings = append(defaults, b.args.Flags...)
+	if err := refuseUnsupported(b.settings); err != nil {
+		return err
+	}
+	b.userTags = strings.FieldsFunc(b.settings.Get("tags"), func(r rune) bool { return strings.ContainsRune(`, '"`, r) })
+	for name, on := range map[string]*bool{"check": &b.check, "debug": &b.hooks.Pack.Debug, "strip": &b.hooks.Pack.Strip} {
+		if *on, err = b.args.Flags.On(name); err != nil {
+			return err
+		}
+	}
+	if b.hooks.Pack.Debug && b.hooks.Pack.Strip {
+		return errors.New("-debug keeps what -strip removes; give only one of them")
+	}
+	return b.configureHooks()
+}
+
+func (b *Build) configureHooks() (err error) {
+	h := &b.hooks
+	h.GoVersion, h.StockGOROOT = b.stock.GOVERSION, b.stock.GOROOT
+	for name, command := range map[string]*[]string{"toolexec": &h.Toolexec, "exec": &h.Exec} {
+		if *command, err = goargs.Split(b.settings.Get(name)); err != nil {
+			return fmt.Errorf("-%s: %w", name, err)
+		}
+	}
+	h.Overridden = overridden
+	for _, name := range overridden {
+		if value, ok := os.LookupEnv(name); ok {
+			h.UserEnv = append(h.UserEnv, name+"="+value)
+		}
+	}
+	h.PackerID, err = packerID()
+	return err
+}
+
+// packerID hashes the sources of all that shapes a linked program. A hash of
+// our executable would do for the cache, but it ends up in every program's
+// build ID, and two installations of one mote must give the same bytes.
+func packerID() (string, error) {
+	sources, err := goroot.ReadSources(mote.Tree, "internal", "runtime")
+	if err != nil {
+		return "", err
+	}
+	dependencies, err := mote.Tree.ReadFile("go.mod")
+	return sources.Sum(string(dependencies)), err
+}
+
+func refuseUnsupported(settings goargs.Flags) error {
+	for _, name := range []string{"race", "msan", "asan", "linkshared"} {
+		on, err := settings.On(name)
+		if err != nil {
+			return err
+		}
+		if on {
+			return fmt.Errorf("-%s needs cgo and the stock runtime; remove it, or use the go command", name)
+		}
+	}
+	if mode := settings.Get("buildmode"); mode != "" && mode != "default" && mode != "exe" {
+		return fmt.Errorf("-buildmode=%s is not supported, only static executables; remove it, or use go build", mode)
+	}
+	if compiler := settings.Get("compiler"); compiler != "" && compiler != "gc" {
+		return fmt.Errorf("-compiler=%s is not supported, only gc; remove it, or use go build", compiler)
+	}
+	return nil
+}

@@ -1,0 +1,103 @@
+package goroot
+
+// Where each file of the mote tree goes in a GOROOT:
+//
+//	rt0/*, asm/*, runtime/*   src/runtime/
+//	runtime/std/PATH/*        src/PATH/
+//	runtime/PKG/*             src/vendor/MODULE/runtime/PKG/
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// SubsystemPrefix starts the import path of each of the runtime's subsystem packages.
+const SubsystemPrefix = "github.com/mote/mote/runtime/"
+
+const runtimeDir = "src/runtime"
+
+// Files holds file contents by slash-separated path.
+type Files map[string][]byte
+
+// ReadSources reads the Go, assembly and header files of a mote tree.
+func ReadSources(tree fs.FS, roots ...string) (Files, error) {
+	files := Files{}
+	visit := func(name string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir() && (ignored(entry.Name()) || entry.Name() == "testdata"):
+			return fs.SkipDir
+		case !entry.IsDir() && !ignored(entry.Name()) && isSource(name):
+			files[name], err = fs.ReadFile(tree, name)
+		}
+		return err
+	}
+	for _, root := range roots {
+		if err := fs.WalkDir(tree, root, visit); err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+// Sum returns a short hash of the files and the extra strings.
+func (files Files) Sum(extra ...string) string {
+	h := sha256.New()
+	fmt.Fprintf(h, "%q\n", extra)
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		fmt.Fprintf(h, "%q %d\n", name, len(files[name]))
+		h.Write(files[name])
+	}
+	return hex.EncodeToString(h.Sum(nil)[:8])
+}
+
+// placeSources returns the runtime's files by their paths in a GOROOT.
+func placeSources(tree fs.FS) (Files, error) {
+	sources, err := ReadSources(tree, "rt0", "asm", "runtime")
+	if err != nil {
+		return nil, fmt.Errorf("reading the runtime's sources: %w", err)
+	}
+	placed := Files{}
+	for name, data := range sources {
+		target := place(name)
+		if _, taken := placed[target]; taken {
+			return nil, fmt.Errorf("two files of package runtime are named %s", path.Base(name))
+		}
+		if target != "" {
+			placed[target] = data
+		}
+	}
+	return placed, nil
+}
+
+// place returns the path in a GOROOT of a file of the mote tree, or "" if it has none.
+func place(name string) string {
+	if rest, ok := strings.CutPrefix(name, "runtime/std/"); ok {
+		return "src/" + rest
+	}
+	_, rest, _ := strings.Cut(name, "/")
+	switch {
+	case !strings.Contains(rest, "/"):
+		return runtimeDir + "/" + rest
+	case isTest(name) || !strings.HasPrefix(name, "runtime/"):
+		return "" // a subsystem's tests import modules that a GOROOT lacks
+	}
+	return "src/vendor/" + SubsystemPrefix + rest
+}
+
+// ignored reports whether the go command would pass over a file or directory.
+func ignored(base string) bool { return base[0] == '.' || base[0] == '_' }
+
+func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
+
+func isSource(name string) bool {
+	ext := path.Ext(name)
+	return ext == ".go" || ext == ".s" || ext == ".h"
+}

@@ -1,0 +1,162 @@
+package hook
+
+// The tool hook. The go command keys its cache by each tool's answer to
+// -V=full, so whatever we add to a tool's work is added to that answer. The
+// compiler's answer names only flags: the runtime's sources are hashed by the
+// go command, and a new mote recompiles nothing by itself.
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/mote/mote/internal/goroot"
+	"github.com/mote/mote/internal/pack"
+)
+
+const (
+	noBarriers = "-wb=false" // the collector stops the world
+	asRuntime  = "-+"        // no hidden allocation, preemption or instrumentation; overrides -N
+	inlined    = "-l=0"      // overrides -l, which would overflow the runtime's nosplit chains
+)
+
+// runtimeRules give the compiler's extra flags for the packages that make up
+// the runtime. The compiler has its own list for -+, which has Go's packages but not ours.
+var runtimeRules = []struct {
+	path  string // an import path, or with a final slash all below it
+	flags []string
+}{
+	{"runtime", []string{inlined}},
+	{"internal/abi", []string{inlined}},
+	{"internal/runtime/", []string{inlined}},
+	{"vendor/" + goroot.SubsystemPrefix, []string{asRuntime, inlined}},
+}
+
+// runtimeFlags returns nil for a package that is no part of the runtime.
+func runtimeFlags(importPath string) []string {
+	for _, rule := range runtimeRules {
+		if importPath == rule.path || strings.HasSuffix(rule.path, "/") && strings.HasPrefix(importPath, rule.path) {
+			return rule.flags
+		}
+	}
+	return nil
+}
+
+func (c *Config) runTool(command []string) error {
+	tool, env := filepath.Base(command[0]), os.Environ()
+	switch {
+	case slices.Contains([]string{"asm", "compile", "link"}, tool) && slices.Equal(command[1:], []string{"-V=full"}):
+		return c.identify(tool, command)
+	case tool == "link":
+		return c.link(command)
+	case tool == "compile":
+		command = compileCommand(command)
+	case tool == "cover":
+		command = coverCommand(command)
+	case tool == "go": // "go tool covdata", which go first builds, and for that needs the stock runtime
+		env = slices.DeleteFunc(env, func(setting string) bool { return strings.HasPrefix(setting, "GOROOT=") })
+		env = append(env, "GOROOT="+c.StockGOROOT)
+	}
+	return Become(slices.Concat(c.Toolexec, command), env)
+}
+
+// compileCommand puts our flags after the user's, since the last setting of a flag counts.
+func compileCommand(command []string) []string {
+	at := slices.Index(command, "-importcfg")
+	if at < 0 {
+		return command
+	}
+	return slices.Concat(command[:at], []string{noBarriers}, runtimeFlags(valueOf(command, "-p")), command[at:])
+}
+
+// coverCommand keeps coverage counters out of the runtime, as the go command does under -race.
+func coverCommand(command []string) []string {
+	importPath, _, _ := strings.Cut(os.Getenv("TOOLEXEC_IMPORTPATH"), " ")
+	if at := slices.Index(command, "-mode"); at > 0 && runtimeFlags(importPath) != nil {
+		command[at+1] = "regonly"
+	}
+	return command
+}
+
+// identify answers -V=full. Not starting the tool, unless the user's own
+// -toolexec may have something to say, wins back the time that mote adds to a build.
+func (c *Config) identify(tool string, command []string) error {
+	id := tool + " version " + c.GoVersion
+	if len(c.Toolexec) > 0 {
+		cmd := c.toolCmd(command)
+		cmd.Stdout = nil
+		out, err := cmd.Output()
+		if err != nil {
+			return err
+		}
+		id = strings.TrimSpace(string(out))
+	}
+	switch tool {
+	case "compile":
+		id += fmt.Sprint(" mote ", noBarriers, runtimeRules)
+	case "link":
+		id += fmt.Sprintf(" mote %s %+v", c.PackerID, c.Pack)
+	}
+	_, err := fmt.Println(id)
+	return err
+}
+
+// link links and packs. The output is still in the go command's work
+// directory, so a failure here leaves the user's files as they were.
+func (c *Config) link(command []string) error {
+	if err := checkLink(command); err != nil {
+		return err
+	}
+	flags := append([]string{"-linkmode=internal"}, pack.LinkFlags(c.Pack)...)
+	if os.Getenv("GOROOT") != "" { // cleared by -trimpath
+		// A program that looks for Go's sources or tools wants the stock ones.
+		flags = append(flags, "-X=runtime.defaultGOROOT="+c.StockGOROOT)
+	}
+	mainArchive := len(command) - 1
+	if err := c.toolCmd(slices.Insert(command, mainArchive, flags...)).Run(); err != nil {
+		return err
+	}
+	return pack.File(valueOf(command, "-o"), c.Pack)
+}
+
+// checkLink refuses programs that need a dynamic loader or a C toolchain.
+func checkLink(command []string) error {
+	if valueOf(command, "-linkmode") == "external" {
+		return errors.New("-linkmode=external is not supported; remove it from -ldflags, or use go build")
+	}
+	packages, err := os.ReadFile(valueOf(command, "-importcfg"))
+	if err != nil {
+		return err
+	}
+	for _, path := range []string{"plugin", "runtime/cgo"} {
+		ownTest := os.Getenv("TOOLEXEC_IMPORTPATH") == path+".test"
+		if !ownTest && strings.Contains(string(packages), "packagefile "+path+"=") {
+			return fmt.Errorf("package %s needs cgo, which is not supported; drop the import, or use go build", path)
+		}
+	}
+	return nil
+}
+
+func (c *Config) toolCmd(command []string) *exec.Cmd {
+	command = slices.Concat(c.Toolexec, command)
+	cmd := exec.Command(command[0], command[1:]...)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	return cmd
+}
+
+// valueOf returns the last value that a tool's command line gives to a flag, or "".
+func valueOf(command []string, flag string) string {
+	for i, word := range slices.Backward(command) {
+		if value, ok := strings.CutPrefix(word, flag+"="); ok {
+			return value
+		}
+		if word == flag && i+1 < len(command) {
+			return command[i+1]
+		}
+	}
+	return ""
+}

@@ -23,10 +23,23 @@ var commands = []command{
 	{"run", "[flags] package [arguments]", "compile a program and become it", buildFlags("run"), goVerb("run", (*build.Build).Run)},
 	{"test", "[flags] [packages] [flags]", "test packages, as go test does", buildFlags("test"), goVerb("test", (*build.Build).Go)},
 	{"vet", "[flags] [packages]", "run go vet on packages as mote compiles them", buildFlags("vet"), goVerb("vet", (*build.Build).Go)},
+	{"bench", "[flags] [packages and executables] [-- arguments]", "compare what programs cost to launch", benchDetails, runBench},
 	{"goroot", "", "print the GOROOT that holds mote's runtime", gorootDetails, printGOROOT},
 	{"clean", "", "empty mote's cache", "Compiled packages are in Go's build cache, which go clean -cache empties.\n", clean},
 	{"version", "", "print the versions of mote and of the Go toolchain it would use", "", printVersion},
 }
+
+const benchDetails = `Each package is built with mote and with stock Go. All the programs get the
+arguments, and take turns with a "floor" that does nothing but exit.
+
+  -runs N     time N launches of each (default: 10 to 1000, as -time allows)
+  -time D     time launches for about D in all (default 3s)
+  -timeout D  give up on a program whose first run takes longer (default 1m)
+  -json       print JSON in place of the table
+  -benchstat  print every sample, in the format that benchstat reads
+
+Other flags are for the builds; see "mote help build".
+`
 
 const gorootDetails = `With this GOROOT, CGO_ENABLED=0 and the build tag mote, tools such as gopls
 and staticcheck see the runtime as it is compiled.

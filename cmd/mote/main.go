@@ -11,6 +11,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/mote/mote/internal/bench"
 	"github.com/mote/mote/internal/build"
 	"github.com/mote/mote/internal/cache"
 	"github.com/mote/mote/internal/goargs"
@@ -92,6 +93,14 @@ func goVerb(verb string, finish func(*build.Build) error) func([]string) error {
 		}
 		return finish(b)
 	}
+}
+
+func runBench(words []string) error {
+	options, err := bench.ParseOptions(words)
+	if err != nil {
+		return usageError{err}
+	}
+	return options.Run()
 }
 
 func printGOROOT([]string) error {

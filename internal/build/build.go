@@ -111,6 +111,16 @@ func (b *Build) Run() error {
 	return hook.Become(slices.Concat(b.hooks.Exec, []string{program}, b.args.Rest), os.Environ())
 }
 
+// Both builds the main packages twice with the same flags: into moteDir on
+// mote's runtime, and into stockDir on the stock one.
+func (b *Build) Both(moteDir, stockDir string) error {
+	if err := b.goWith([]string{"-o=" + moteDir + "/"}, nil); err != nil {
+		return err
+	}
+	flags := b.args.Flags.Without(OwnSwitches...).Without("C", "tags").Words()
+	return runInForeground(b.stockGo(b.verb, slices.Concat([]string{"-o=" + stockDir + "/"}, flags, b.args.Packages)...))
+}
+
 // keptProgram has "go run" build the program, but hand it to us.
 func (b *Build) keptProgram() (string, error) {
 	reply, err := os.CreateTemp("", "mote-run-")
@@ -140,11 +150,9 @@ func (b *Build) goWith(flags, rest []string) error {
 	if err != nil {
 		return err
 	}
-	userFlags := b.userFlags()
-	if flags != nil {
-		userFlags = userFlags.Without("exec")
-	}
-	cmd, err := b.moteGo(b.verb, slices.Concat(flags, userFlags.Words(), packages, rest)...)
+	// Ours come last, so that they replace the user's -exec, which the hooks then honour.
+	userFlags := b.args.Flags.Without(OwnSwitches...).Without("C", "tags", "toolexec")
+	cmd, err := b.moteGo(b.verb, slices.Concat(userFlags.Words(), flags, packages, rest)...)
 	if err != nil {
 		return err
 	}
@@ -152,11 +160,6 @@ func (b *Build) goWith(flags, rest []string) error {
 		return b.blameCgo(err)
 	}
 	return nil
-}
-
-// userFlags returns the flags of the command line that the go command gets unchanged.
-func (b *Build) userFlags() goargs.Flags {
-	return b.args.Flags.Without(OwnSwitches...).Without("C", "tags", "toolexec")
 }
 
 // moteGo returns a go command that works on mote's runtime.

@@ -17,12 +17,13 @@ import (
 	"time"
 )
 
-// A Kind is one subdirectory of the cache.
+// A Kind is one subdirectory of the cache. Clean empties it, and MOTE_CACHE may
+// be a directory with other uses, so the names are ones that nothing else has.
 type Kind string
 
 const (
-	GOROOTs  Kind = "goroot" // derived GOROOTs
-	Programs Kind = "run"    // executables started by "mote run"
+	GOROOTs  Kind = "mote-goroots"  // derived GOROOTs
+	Programs Kind = "mote-programs" // executables started by "mote run"
 )
 
 const (
@@ -88,8 +89,7 @@ func (c Cache) Ensure(kind Kind, name string, fill func(dir string) error) (path
 	return path, true, nil
 }
 
-// Clean removes every entry. It leaves alone whatever else is in the
-// directory, since MOTE_CACHE may name one that has other uses.
+// Clean removes every entry.
 func (c Cache) Clean() error {
 	var errs []error
 	for _, kind := range []Kind{GOROOTs, Programs} {
@@ -112,10 +112,12 @@ func makeScratch(parent string) (string, error) {
 // evict removes stale entries and abandoned scratch directories.
 // What it fails to remove, the next call tries again.
 func evict(parent string, now time.Time) {
-	for rank, entry := range newestFirst(parent) {
+	kept := 0
+	for _, entry := range newestFirst(parent) {
 		idle := now.Sub(entry.ModTime())
-		unwanted := rank >= keptEntries || idle > maxIdle || strings.HasPrefix(entry.Name(), scratchPrefix)
-		if unwanted && idle > gracePeriod {
+		if kept < keptEntries && idle < maxIdle && !strings.HasPrefix(entry.Name(), scratchPrefix) {
+			kept++
+		} else if idle > gracePeriod {
 			remove(parent, entry.Name())
 		}
 	}

@@ -109,6 +109,27 @@ func parseTest(words, ownSwitches []string) (*Args, error) {
 	return a, nil
 }
 
+// ParseMixed splits words in which flags and packages come in any order, up to
+// a "--". ownValueFlags names the caller's additions to go's flags with values.
+func ParseMixed(words []string, ownValueFlags ...string) (*Args, error) {
+	a := new(Args)
+	for len(words) > 0 && words[0] != "--" {
+		if !isFlag(words[0]) {
+			a.Packages, words = append(a.Packages, words[0]), words[1:]
+			continue
+		}
+		f, err := cutFlag(words, slices.Concat(valueFlags, ownValueFlags))
+		if err != nil {
+			return nil, err
+		}
+		a.Flags, words = append(a.Flags, f), words[len(f.words):]
+	}
+	if len(words) > 0 {
+		a.Rest = words[1:]
+	}
+	return a, nil
+}
+
 // ParseGOFLAGS splits the value of that variable.
 func ParseGOFLAGS(value string) (Flags, error) {
 	words, err := Split(value)

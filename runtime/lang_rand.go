@@ -1,0 +1,147 @@
+//go:build mote
+
+// Random numbers. Each thread has two generators, seeded at first use.
+//
+// The strong one, ChaCha8, serves math/rand and hash seeds, whose next output must not be predictable from
+// earlier ones. The cheap one, a counter put through one multiplication, serves choices that need only be
+// fair. A program that uses only the cheap one links none of the rest.
+
+package runtime
+
+import (
+	"internal/chacha8rand"
+	"internal/runtime/atomic"
+	"math/bits"
+	"unsafe"
+)
+
+// goldenRatio is 2^64 divided by the golden ratio: odd, and with no pattern in its bits.
+const goldenRatio = 0x9e3779b97f4a7c15
+
+// A randState is one thread's generators. The zero value is unseeded.
+type randState struct {
+	cheap  uint64
+	strong *chacha8rand.State // in permanent memory
+}
+
+// randRoot is keyed by the kernel's random bytes. It yields the hash keys and seeds each thread.
+var randRoot struct {
+	lock   mutex
+	seeded bool
+	state  chacha8rand.State
+}
+
+// rootRandom needs randRoot.lock.
+func rootRandom() uint64 { return nextRandom(&randRoot.state) }
+
+func nextRandom(s *chacha8rand.State) uint64 {
+	for {
+		if x, ok := s.Next(); ok {
+			return x
+		}
+		s.Refill()
+	}
+}
+
+// rand returns 64 strong random bits. Every map and every maphash.Seed takes its seed from here or from
+// maps_rand, so hashing is set up by the first call.
+//
+//go:linkname rand
+//go:nosplit
+func rand() uint64 {
+	if s := getg().m.rand.strong; s != nil {
+		if x, ok := s.Next(); ok {
+			return x
+		}
+	}
+	return randSlow()
+}
+
+func randSlow() uint64 {
+	// The calls below have stack checks, at which the goroutine must not move to another thread.
+	mp := getg().m
+	mp.locks++
+	if mp.rand.strong == nil {
+		mp.rand.seed()
+	}
+	x := nextRandom(mp.rand.strong)
+	mp.locks--
+	return x
+}
+
+func (r *randState) seed() {
+	strong := (*chacha8rand.State)(persistentalloc(unsafe.Sizeof(chacha8rand.State{})))
+	randRoot.lock.lock()
+	if !randRoot.seeded {
+		randRoot.seeded = true
+		key := (*[2]uint64)(unsafe.Pointer(startupRand))
+		randRoot.state.Init64([4]uint64{key[0], key[1]})
+		initCPU()
+		initHash()
+	}
+	var key [4]uint64
+	for i := range key {
+		key[i] = rootRandom()
+	}
+	r.cheap = rootRandom()
+	randRoot.lock.unlock()
+	strong.Init64(key)
+	r.strong = strong
+}
+
+// maps_rand gives maps their seeds and iteration orders. These can be cheap, as the hash has secret keys.
+//
+//go:linkname maps_rand internal/runtime/maps.rand
+//go:nosplit
+func maps_rand() uint64 {
+	if getg().m.rand.strong == nil {
+		return randSlow()
+	}
+	return cheaprand64()
+}
+
+// foldedProduct mixes two words by combining the halves of their 128-bit product.
+func foldedProduct(a, b uint64) uint64 {
+	hi, lo := bits.Mul64(a, b)
+	return hi ^ lo
+}
+
+// cheapSeeds counts the cheap generators seeded so far, which makes their seeds differ.
+var cheapSeeds uint64
+
+//go:linkname cheaprand64
+//go:nosplit
+func cheaprand64() uint64 {
+	r := &getg().m.rand
+	if r.cheap == 0 {
+		key := (*[2]uint64)(unsafe.Pointer(startupRand))
+		r.cheap = foldedProduct(key[0], key[1]+atomic.Xadd64(&cheapSeeds, 1))
+	}
+	r.cheap += goldenRatio
+	return foldedProduct(r.cheap, r.cheap^0xe7037ed1a0b428db)
+}
+
+//go:linkname cheaprand
+//go:nosplit
+func cheaprand() uint32 { return uint32(cheaprand64()) }
+
+// scaleRandom maps 32 random bits to a number below n, without a division.
+func scaleRandom(random, n uint32) uint32 { return uint32(uint64(random) * uint64(n) >> 32) }
+
+//go:linkname cheaprandn
+//go:nosplit
+func cheaprandn(n uint32) uint32 { return scaleRandom(cheaprand(), n) }
+
+//go:linkname randn
+func randn(n uint32) uint32 { return scaleRandom(uint32(rand()), n) }
+
+// Many modules outside the standard library link to these older names.
+
+//go:linkname fastrand
+func fastrand() uint32 { return uint32(rand()) }
+
+//go:linkname fastrandn
+func fastrandn(n uint32) uint32 { return randn(n) }
+
+//go:linkname fastrand64
+func fastrand64() uint64 { return rand() }

@@ -1,7 +1,18 @@
 // Package pack rewrites the linker's output into the binary that mote's runtime expects.
+//
+// It replaces the pclntab and moduledata with the tables that package table reads, and
+// drops whatever is not needed to run. No code or variable changes its address.
+// docs/format.md describes the result.
 package pack
 
-import "errors"
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/mote/mote/internal/linked"
+)
 
 // Options select what a packed binary keeps.
 type Options struct {
@@ -10,7 +21,77 @@ type Options struct {
 }
 
 // LinkFlags returns the flags that the linker needs, after any others, for File to pack its output.
-func LinkFlags(opts Options) []string { return nil }
+func LinkFlags(opts Options) []string {
+	return []string{
+		"-s=false", // the packer finds its way by symbols
+		fmt.Sprintf("-w=%t", !opts.Debug),
+		"-funcalign=1",
+		fmt.Sprintf("-T=%#x", textAddr),
+		fmt.Sprintf("-R=%d", pageSize),
+	}
+}
 
-// File packs the linker's output in place.
-func File(path string, opts Options) error { return errors.New("pack: not written yet") }
+// File packs the linker's output in place. It leaves the file alone if it cannot be packed.
+func File(path string, opts Options) error {
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	image, err := Bytes(file, opts)
+	if err != nil {
+		return fmt.Errorf("cannot pack %s: %w", path, err)
+	}
+	return os.WriteFile(path, image.Bytes, 0o777)
+}
+
+// An Image is a packed binary.
+type Image struct {
+	Bytes []byte
+
+	input  *linked.Binary
+	layout *layout
+	tables *tables
+}
+
+// Bytes packs the linker's output in memory.
+func Bytes(file []byte, opts Options) (*Image, error) {
+	b, err := linked.Parse(file)
+	if err != nil {
+		return nil, err
+	}
+	if _, ok := variable(b, "initTasks"); !ok {
+		return nil, errors.New("it was not linked with mote's runtime, or is already packed")
+	}
+	t := buildTables(b, opts)
+	noteSections, noteBytes := keptNotes(b, opts.Debug)
+	notes := t.addChunk("notes", noteBytes, 4)
+	l, err := layOut(b, t.chunks, opts.Debug)
+	if err != nil {
+		return nil, err
+	}
+
+	out := newOutput(b, l)
+	for _, fixup := range t.fixups {
+		fixup()
+	}
+	for addr, value := range t.values {
+		out.store(addr, value)
+	}
+	for _, c := range t.chunks {
+		copy(out.bytes[c.offset:], c.bytes)
+	}
+	if opts.Debug {
+		out.appendSections(b, noteSections, notes)
+	}
+	out.writeHeaders(notes)
+	return &Image{out.bytes, b, l, t}, nil
+}
+
+// BuildID returns the ID that a binary packed with Debug prints when it crashes, if it prints one.
+func BuildID(b *linked.Binary) (id uint64, ok bool) {
+	s, _ := lookUp(b, "buildID")
+	if contents := b.From(s.Value); len(contents) >= 8 {
+		return binary.LittleEndian.Uint64(contents), true
+	}
+	return 0, false
+}

@@ -1,0 +1,197 @@
+// The tables of a program, and the variables of package table that lead to them.
+
+package pack
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"debug/elf"
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/mote/mote/internal/linked"
+	"github.com/mote/mote/runtime/table"
+)
+
+// A chunk is a run of bytes that may go anywhere in the file.
+type chunk struct {
+	name  string
+	bytes []byte
+	align uint64
+
+	offset, addr uint64 // set by the layout
+}
+
+// tables collects chunks, and what remains to be filled in once they have addresses.
+type tables struct {
+	*linked.Binary
+	chunks []*chunk
+	fixups []func()
+	values map[uint64][]byte // the variables' new contents, by address
+	groups []*chunk
+	funcs  *funcTables
+}
+
+// lookUp finds one of package table's variables, if the linker kept it.
+func lookUp(b *linked.Binary, name string) (elf.Symbol, bool) {
+	name = subsystems + "table." + name
+	if s, ok := b.Symbol("vendor/" + name); ok {
+		return s, true
+	}
+	return b.Symbol(name)
+}
+
+// variable is lookUp for a variable that still waits for its value.
+func variable(b *linked.Binary, name string) (elf.Symbol, bool) {
+	s, ok := lookUp(b, name)
+	contents := b.From(s.Value)
+	return s, ok && (s.Size == 4 || s.Size == 8) && uint64(len(contents)) >= s.Size &&
+		binary.LittleEndian.Uint32(contents) == table.Unpacked
+}
+
+// set gives a variable its value, which is computed after the layout and only if the variable is live.
+func (t *tables) set(name string, value func() uint64) {
+	if s, ok := variable(t.Binary, name); ok {
+		t.fixups = append(t.fixups, func() { t.values[s.Value] = binary.LittleEndian.AppendUint64(nil, value())[:s.Size] })
+	}
+}
+
+func (t *tables) setNumber(name string, n uint64) { t.set(name, func() uint64 { return n }) }
+
+func (t *tables) addChunk(name string, bytes []byte, align uint64) *chunk {
+	c := &chunk{name: name, bytes: bytes, align: align}
+	t.chunks = append(t.chunks, c)
+	return c
+}
+
+// add emits a table if its variable is live. The variable gets the address and, if it has room, the count.
+func (t *tables) add(name string, align uint64, encode func() (bytes []byte, count int)) {
+	if _, ok := variable(t.Binary, name); ok {
+		bytes, count := encode()
+		c := t.addChunk(name, bytes, align)
+		t.set(name, func() uint64 { return c.addr | uint64(count)<<32 })
+	}
+}
+
+func (t *tables) addBytes(name string, bytes []byte) {
+	t.add(name, 1, func() ([]byte, int) { return bytes, 0 })
+}
+
+func buildTables(b *linked.Binary, opts Options) *tables {
+	t := &tables{Binary: b, values: map[uint64][]byte{}}
+	t.add("initTasks", 8, t.initTasks)
+	t.add("roots", 1, func() ([]byte, int) { return encodeRoots(b.Pointers, b.Periods) })
+	t.add("itabs", 4, t.itabs)
+	t.add("typelinks", 4, func() ([]byte, int) { return b.Typelinks, len(b.Typelinks) / 4 })
+	t.add("wrapped", 4, t.wrapped)
+	t.funcs = encodeFuncs(b, opts.Strip)
+	t.add("funcIndex", 4, t.funcIndex)
+	t.addBytes("sources", t.funcs.sources)
+	t.addBytes("files", t.funcs.files)
+	if opts.Strip {
+		t.setNumber("phrases", 0)
+	} else {
+		t.addBytes("phrases", t.funcs.bytes)
+	}
+
+	lastFunc, lastSection := b.Funcs[len(b.Funcs)-1], b.Loaded[len(b.Loaded)-1]
+	t.setNumber("textStart", b.Loaded[0].Addr)
+	t.setNumber("textEnd", lastFunc.Entry+uint64(lastFunc.Size))
+	t.setNumber("typesStart", b.TypesStart)
+	t.setNumber("typesEnd", b.TypesEnd)
+	t.setNumber("typeDescriptorsLen", b.TypeDescriptorsLen)
+	t.setNumber("imageStart", b.Loaded[0].Addr)
+	t.setNumber("imageEnd", lastSection.Addr+lastSection.Size)
+	t.set("buildID", func() uint64 { return buildID(b) })
+	t.set("readsCPUFeatures", func() uint64 {
+		if readsCPUFeatures(b) {
+			return 1
+		}
+		return 0
+	})
+	return t
+}
+
+// funcIndex adds the groups of records, and returns the index that will lead to them.
+func (t *tables) funcIndex() ([]byte, int) {
+	for records := range slices.Chunk(t.funcs.records, table.GroupSize) {
+		t.groups = append(t.groups, t.addChunk("functions", slices.Concat(records...), 1))
+	}
+	index := make([]byte, 8*len(t.groups))
+	t.fixups = append(t.fixups, func() {
+		for i, group := range t.groups {
+			binary.LittleEndian.PutUint64(index[8*i:], t.Funcs[i*table.GroupSize].Entry|group.addr<<32)
+		}
+	})
+	return index, len(t.groups)
+}
+
+func (t *tables) initTasks() (list []byte, count int) {
+	for _, addr := range t.Inits {
+		if f := t.FuncAt(addr); f == nil || !doesNothing(t.Binary, f) {
+			list = binary.LittleEndian.AppendUint64(list, addr)
+		}
+	}
+	return list, len(list) / 8
+}
+
+func (t *tables) itabs() (list []byte, count int) {
+	byKey := func(a, b linked.Itab) int { return cmp.Or(cmp.Compare(a.Inter, b.Inter), cmp.Compare(a.Type, b.Type)) }
+	for _, itab := range slices.SortedStableFunc(slices.Values(t.Itabs), byKey) {
+		list = binary.LittleEndian.AppendUint32(list, uint32(itab.Addr))
+	}
+	return list, len(t.Itabs)
+}
+
+func (t *tables) wrapped() (list []byte, count int) {
+	for _, f := range t.Funcs {
+		if f.Wrapped != 0 && strings.Contains(f.Name, ".gowrap") {
+			list = binary.LittleEndian.AppendUint64(list, f.Entry|f.Wrapped<<32)
+		}
+	}
+	return list, len(list) / 8
+}
+
+// buildID hashes what the linker gave the program to load. Neither option changes that.
+func buildID(b *linked.Binary) uint64 {
+	h := sha256.New()
+	for _, s := range b.Loaded {
+		h.Write(b.Contents(s))
+	}
+	return binary.LittleEndian.Uint64(h.Sum(nil))
+}
+
+// readsCPUFeatures reports whether code refers to a feature flag, other than the runtime and
+// those parts of internal/bytealg that every program links and that work without the flags.
+//
+// It takes every four bytes for a PC-relative address, which also works on vector code
+// that we cannot decode. A false match only makes the program ask the CPU.
+func readsCPUFeatures(b *linked.Binary) bool {
+	var flags []elf.Symbol
+	for _, s := range b.Symbols {
+		if s.Name == "internal/cpu.X86" || strings.HasPrefix(s.Name, "runtime.x86Has") {
+			flags = append(flags, s)
+		}
+	}
+	for _, f := range b.Funcs {
+		if len(flags) == 0 || inSubsystem(f.Name) || f.Name == "memeqbody" || f.Name == "cmpbody" ||
+			hasPrefix(f.Name, "runtime.", "internal/cpu.", "internal/bytealg.init") {
+			continue
+		}
+		for i := 0; i+4 <= len(f.Code); i++ {
+			target := f.Entry + uint64(i+4+int(int32(binary.LittleEndian.Uint32(f.Code[i:]))))
+			for _, flag := range flags {
+				// A comparison has one byte more, its constant, before the next instruction.
+				if target+1-flag.Value <= flag.Size {
+					return true
+				}
+			}
+		}
+	}
+	return false
+}
+
+func hasPrefix(s string, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
+}

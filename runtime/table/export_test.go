@@ -1,0 +1,17 @@
+package table
+
+import "unsafe"
+
+// Variables lets tests point the reader at another program's tables.
+var Variables = map[string]unsafe.Pointer{
+	"funcIndex": unsafe.Pointer(&funcIndex), "wrapped": unsafe.Pointer(&wrapped), "initTasks": unsafe.Pointer(&initTasks),
+	"typelinks": unsafe.Pointer(&typelinks), "itabs": unsafe.Pointer(&itabs), "roots": unsafe.Pointer(&roots),
+	"sources": unsafe.Pointer(&sources), "files": unsafe.Pointer(&files), "phrases": unsafe.Pointer(&phrases),
+	"textStart": unsafe.Pointer(&textStart), "textEnd": unsafe.Pointer(&textEnd),
+	"typesStart": unsafe.Pointer(&typesStart), "typesEnd": unsafe.Pointer(&typesEnd),
+	"imageStart": unsafe.Pointer(&imageStart), "imageEnd": unsafe.Pointer(&imageEnd), "buildID": unsafe.Pointer(&buildID),
+	"typeDescriptorsLen": unsafe.Pointer(&typeDescriptorsLen), "readsCPUFeatures": unsafe.Pointer(&readsCPUFeatures),
+}
+
+// At turns an address into a pointer.
+var At = at

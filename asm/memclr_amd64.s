@@ -10,6 +10,9 @@
 // REP STOSQ takes some tens of cycles to start.
 #define STRING_OP_MIN 2048
 
+// A range this large does not fit in the cache, so it is faster to write past it.
+#define STREAM_MIN (32<<20)
+
 // Throughout, AX is the start, BX the length and DX the end. X15 is zero in all Go code.
 
 // ENDS clears from w to 2*w bytes.
@@ -85,6 +88,8 @@ narrow:
 	RET
 
 huge:
+	CMPQ	BX, $STREAM_MIN
+	JCC	stream
 	CMPB	·avoidStringOps(SB), $0
 	JNE	vectors
 	MOVQ	AX, DI
@@ -94,6 +99,19 @@ huge:
 	SHRQ	$3, CX
 	REP; STOSQ
 	RET
+
+stream:
+	FOUR(MOVUPS, 16, X15, 0, AX)
+	SUBQ	$64, DX
+	ADDQ	$64, AX
+	ANDQ	$-64, AX
+line:
+	FOUR(MOVNTPS, 16, X15, 0, AX)
+	ADDQ	$64, AX
+	CMPQ	AX, DX
+	JCS	line
+	SFENCE	// These stores are otherwise not ordered with later ones.
+	JMP	last
 
 TEXT clearWide<>(SB), NOSPLIT, $0-0
 	VPXOR	X0, X0, X0

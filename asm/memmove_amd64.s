@@ -14,6 +14,9 @@
 // REP MOVSQ takes some tens of cycles to start.
 #define STRING_OP_MIN 2048
 
+// A copy this large would push everything else out of the cache, and then itself.
+#define STREAM_MIN (8<<20)
+
 // Throughout, AX is the destination, BX the source and CX the length.
 
 // ENDS copies from w to 2*w bytes.
@@ -34,6 +37,7 @@
 #define LONG(MOV, w, v0, v1, v2, v3, v4, v5, v6, v7, single) \
 	CMPQ	CX, $(8*w); \
 	JHI	loops; \
+ends: \
 	LOAD4(MOV, w, 0, BX, SI, v0, v1, v2, v3); \
 	LOAD4(MOV, w, -4*w, BX, CX, v4, v5, v6, v7); \
 	STORE4(MOV, w, 0, AX, SI, v0, v1, v2, v3); \
@@ -131,13 +135,15 @@ done:
 	RET
 
 huge:
-	CMPB	·avoidStringOps(SB), $0
-	JNE	vectors
-	// String moves are slow between ranges that overlap: that is, if -n < to-from < n.
+	// The two ways below do not suit ranges that overlap, which they do if -n < to-from < n.
 	LEAQ	(DX)(CX*1), DI
 	SHRQ	$1, DI
 	CMPQ	DI, CX
 	JCS	vectors
+	CMPQ	CX, $STREAM_MIN
+	JCC	stream
+	CMPB	·avoidStringOps(SB), $0
+	JNE	vectors
 	MOVQ	-8(BX)(CX*1), DX
 	MOVQ	DX, -8(AX)(CX*1)
 	MOVQ	AX, DI
@@ -145,6 +151,21 @@ huge:
 	SHRQ	$3, CX
 	REP; MOVSQ
 	RET
+
+stream:
+	// Whole cache lines go straight to memory. The two ends are left to ordinary stores.
+	MOVQ	AX, DI
+	NEGQ	DI
+	ANDL	$63, DI
+	LEAQ	-64(CX), DX
+line:
+	LOAD4(MOVUPS, 16, 0, BX, DI, X0, X1, X2, X3)
+	STORE4(MOVNTPS, 16, 0, AX, DI, X0, X1, X2, X3)
+	ADDQ	$64, DI
+	CMPQ	DI, DX
+	JCS	line
+	SFENCE	// These stores are otherwise not ordered with later ones.
+	JMP	ends
 
 TEXT moveWide<>(SB), NOSPLIT, $0-0
 	LONG(VMOVDQU, 32, Y0, Y1, Y2, Y3, Y4, Y5, Y6, Y7, Y8)

@@ -89,19 +89,24 @@ var _ = onEachCPU("memclr-everywhere", func() {
 	fmt.Println(clears, "clears")
 })
 
-var _ = onEachCPU("memory-in-megabytes", func() {
-	const size = 9<<20 + 13
+// Ranges of many megabytes bypass the cache.
+var _ = cases.Add("memory-in-megabytes", func() {
+	const size = 33<<20 + 13
 	original := noise(size + 200)
 	memory := make([]byte, len(original))
-	for _, shift := range [][2]int{{0, 0}, {3, 100}, {100, 3}} {
+	for _, at := range []int{0, 1, 63} {
+		copy(memory[at:at+size], original[7:])
+		fmt.Println(bytes.Equal(memory[at:at+size], original[7:7+size]), bytes.Count(memory, []byte{0}))
+		clear(memory[at+2 : at+size-2])
+		fmt.Println(len(memory) - bytes.Count(memory, []byte{0}))
+		clear(memory)
+	}
+	for _, shift := range [][2]int{{3, 100}, {100, 3}} {
 		to, from := shift[0], shift[1]
-		copy(memory[1:], original[1:])
-		memory[0] = original[0]
+		copy(memory, original)
 		copy(memory[to:to+size], memory[from:])
 		fmt.Println(bytes.Equal(memory[to:to+size], original[from:from+size]), bytes.Equal(memory[to+size:], original[to+size:]))
 	}
-	clear(memory[5 : 5+size])
-	fmt.Println(bytes.Count(memory, []byte{0}) == size)
 })
 
 var _ = onEachCPU("memory-stays-in-range", func() {

@@ -32,6 +32,8 @@ func (b *Buffer) Text(s string) {
 }
 
 // Uint appends v in a base up to 16, with leading zeros to make at least width digits.
+//
+//go:noinline
 func (b *Buffer) Uint(v, base uint64, width int) {
 	var reversed [64]byte
 	n := 0

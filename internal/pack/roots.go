@@ -15,6 +15,7 @@ import (
 const (
 	maxRootGap    = 24  // words without a pointer that cost no more than starting a run
 	minRootRepeat = 256 // words in a repeated bitmap, so that the collector gets work in fair pieces
+	minLongCopies = 8
 )
 
 // encodeRoots encodes linked.Module's Pointers, and returns the number of runs.
@@ -57,7 +58,7 @@ func plainRun(pointers, periods []uint32) uint32 {
 	return pointers[n-1] - pointers[0] + 1
 }
 
-// longestRepeat finds the bitmap whose copies cover the most from the first pointer on.
+// longestRepeat finds the bitmap that has the most copies in a row from the first pointer on.
 // There are no copies if nothing repeats for long, or if the bitmap would be mostly gaps.
 func longestRepeat(pointers, periods []uint32) (words, copies uint32) {
 	for _, period := range periods {
@@ -69,7 +70,9 @@ func longestRepeat(pointers, periods []uint32) (words, copies uint32) {
 		size := (minRootRepeat + period - 1) / period * period
 		times := (pointers[n-1] - pointers[0] + 1) / size
 		dense := uint64(size) <= maxRootGap*uint64(n)
-		if times > 1 && dense && size*times >= linked.LongRepeat && size*times > words*copies {
+		// A few copies of a long bitmap are better left to the shorter repeats within it.
+		worthwhile := times >= minLongCopies || times > 1 && size < linked.LongRepeat
+		if worthwhile && dense && size*times >= linked.LongRepeat && times > copies {
 			words, copies = size, times
 		}
 	}

@@ -61,10 +61,10 @@ const (
 // 1<<order take order+1 bits, and each doubling takes two more.
 type Order uint8
 
-// Each order is the one that made its field smallest over a set of real programs.
+// Each order is about the best for its field in the standard library's code.
 const (
 	FuncSize     Order = 7
-	RecordSize   Order = 5
+	RecordSize   Order = 4
 	ArgWords     Order = 1
 	SectionSize  Order = 6
 	FileOffset   Order = 8
@@ -74,15 +74,15 @@ const (
 	PrologueSize Order = 3
 	FrameRun     Order = 6
 	MapWords     Order = 1
-	MapCount     Order = 1
+	MapCount     Order = 2
 	MapIndex     Order = 1
-	StepShift    Order = 1
-	StepRun      Order = 3
+	StepShift    Order = 3
+	StepRun      Order = 1
 	BoundsCode   Order = 11
-	ObjectOffset Order = 5
-	ObjectSize   Order = 5
+	ObjectOffset Order = 1
+	ObjectSize   Order = 2
 	DeferOffset  Order = 7
-	RowAdvance   Order = 4
+	RowAdvance   Order = 3
 	RowScope     Order = 0
 	RowLine      Order = 2
 	SourceOffset Order = 10

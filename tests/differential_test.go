@@ -35,6 +35,10 @@ type topic struct {
 
 var topics = []topic{
 	{name: "language"},
+	{name: "memory", concurrent: true},
+	{name: "sched", concurrent: true},
+	{name: "system", concurrent: true},
+	{name: "web", concurrent: true, heavy: true},
 }
 
 func TestDifferential(t *testing.T) {
@@ -110,7 +114,7 @@ func (p binaryPair) compare(t *testing.T, c cases.Case) {
 	reference, _ := references.LoadOrStore(p.stock+" "+c.Name, sync.OnceValue(func() harness.Result { return runCase(p.stock) }))
 	want := reference.(func() harness.Result)()
 	if broken(c, want) {
-		t.Fatalf("the case itself is wrong, for on stock Go it gives %v", want)
+		t.Fatalf("the case itself is wrong, for on stock Go it gives %.1500v", want)
 	}
 	got := runCase(p.mote)
 	normalise := harness.Normalise

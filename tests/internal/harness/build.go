@@ -145,6 +145,11 @@ func (t Toolchain) BuildIn(dir, pkg string) (string, error) {
 	return build.(func() (string, error))()
 }
 
+// BuildTool builds one of the outside programs that tests/testdata/tools pins.
+func (t Toolchain) BuildTool(pkg string) (string, error) {
+	return t.BuildIn(filepath.Join(Root(), "tests/testdata/tools"), pkg)
+}
+
 // MotePath returns the path of the mote command.
 func MotePath() (string, error) {
 	if path := os.Getenv("MOTE"); path != "" {

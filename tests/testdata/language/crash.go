@@ -66,7 +66,7 @@ var _ = cases.Crash("panic-during-goexit", func() {
 	runtime.Goexit()
 })
 
-var _ = cases.Crash("crash-nil", func() { fmt.Println(hide[*struct{ a, b int }](nil).b) })
+var _ = cases.Crash("crash-nil", func() { fmt.Println(*hide[*int](nil)) })
 
 var _ = cases.Crash("crash-index", func() { fmt.Println(hide([]int{1})[hide(5)]) })
 

@@ -7,5 +7,5 @@ import "embed"
 // Tree holds the runtime, and the command's own packages and requirements,
 // whose hash tells one version of the packer from another.
 //
-//go:embed internal runtime */*.[ghs]* go.mod
+//go:embed rt0 asm runtime internal go.mod
 var Tree embed.FS

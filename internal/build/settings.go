@@ -4,7 +4,6 @@ package build
 // command line, which wins, or in GOFLAGS.
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -28,9 +27,6 @@ func (b *Build) readSettings() error {
 		if *on, err = b.args.Flags.On(name); err != nil {
 			return err
 		}
-	}
-	if b.hooks.Pack.Debug && b.hooks.Pack.Strip {
-		return errors.New("-debug keeps what -strip removes; give only one of them")
 	}
 	return b.configureHooks()
 }

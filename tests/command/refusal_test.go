@@ -28,7 +28,6 @@ func TestRefusals(t *testing.T) {
 		{"MOTE_SOURCE=/nonexistent", "build", "MOTE_SOURCE must name a checkout"},
 		{"MOTE_CACHE=/dev/null/cache", "build", "set MOTE_CACHE"},
 		{"", "build -C nowhere", "nowhere"},
-		{"", "build -debug -strip", "only one"},
 		{"", "build -debug=often", `"often" for -debug`},
 		{"", "build -o", "needs an argument: -o"},
 		{"", "biuld", `unknown command "biuld"`},

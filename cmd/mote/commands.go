@@ -24,6 +24,8 @@ var commands = []command{
 	{"test", "[flags] [packages] [flags]", "test packages, as go test does", buildFlags("test"), goVerb("test", (*build.Build).Go)},
 	{"vet", "[flags] [packages]", "run go vet on packages as mote compiles them", buildFlags("vet"), goVerb("vet", (*build.Build).Go)},
 	{"bench", "[flags] [packages and executables] [-- arguments]", "compare what programs cost to launch", benchDetails, runBench},
+	{"size", "[flags] package", "show where a program's bytes go", sizeDetails, runSize},
+	{"symbolize", "binary [file]", "restore the traceback of a program built with -strip", symbolizeDetails, runSymbolize},
 	{"goroot", "", "print the GOROOT that holds mote's runtime", gorootDetails, printGOROOT},
 	{"clean", "", "empty mote's cache", "Compiled packages are in Go's build cache, which go clean -cache empties.\n", clean},
 	{"version", "", "print the versions of mote and of the Go toolchain it would use", "", printVersion},
@@ -76,9 +78,9 @@ func overview() string {
 	text.WriteString("Mote builds Go programs into small static executables that run on its own runtime.\n\n")
 	text.WriteString("Usage: mote <command> [arguments]\n\nCommands:\n")
 	for _, c := range commands {
-		fmt.Fprintf(&text, "  %-8s %s\n", c.name, c.summary)
+		fmt.Fprintf(&text, "  %-9s %s\n", c.name, c.summary)
 	}
-	text.WriteString("  help     describe a command\n" + environment)
+	text.WriteString("  help      describe a command\n" + environment)
 	return text.String()
 }
 

@@ -27,6 +27,9 @@ type Binary struct {
 	byName map[string]elf.Symbol
 }
 
+// PackedSection holds the packer's tables in a binary for debugging. It is not among the Loaded.
+const PackedSection = ".mote.tables"
+
 // ErrNoSymbols is Parse's error for an executable without a symbol table.
 var ErrNoSymbols = errors.New("it has no symbol table")
 
@@ -71,7 +74,7 @@ func (b *Binary) readSections() error {
 		if s.Type != elf.SHT_NOBITS && (s.Offset > size || s.FileSize > size-s.Offset) {
 			return fmt.Errorf("truncated or damaged ELF file: section %q lies beyond its end", s.Name)
 		}
-		if s.Flags&elf.SHF_ALLOC == 0 || s.Size == 0 || s.Type == elf.SHT_NOTE {
+		if s.Flags&elf.SHF_ALLOC == 0 || s.Size == 0 || s.Type == elf.SHT_NOTE || s.Name == PackedSection {
 			continue
 		}
 		if s.Addr > math.MaxInt32 || s.Size > math.MaxInt32-s.Addr {

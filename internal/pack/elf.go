@@ -70,6 +70,9 @@ func (out *output) appendSections(b *linked.Binary, notes []*elf.Section, noteCh
 	var headers, names = []elf.Section64{}, []byte{0}
 	noteOffset := noteChunk.offset
 	for _, s := range b.ELF.Sections {
+		if s.Name == linked.PackedSection {
+			continue // it is the last, and comes anew
+		}
 		h := elf.Section64{
 			Name: uint32(len(names)), Type: uint32(s.Type), Flags: uint64(s.Flags), Addr: s.Addr, Size: s.FileSize,
 			Link: s.Link, Info: s.Info, Addralign: s.Addralign, Entsize: s.Entsize,
@@ -90,6 +93,12 @@ func (out *output) appendSections(b *linked.Binary, notes []*elf.Section, noteCh
 		}
 		headers = append(headers, h)
 	}
+	tablesSize := noteChunk.offset - out.tablesStart // the notes are the last chunk
+	headers = append(headers, elf.Section64{
+		Name: uint32(len(names)), Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_ALLOC),
+		Addr: noteChunk.addr - tablesSize, Off: out.tablesStart, Size: tablesSize, Addralign: sectionAlign,
+	})
+	names = append(names, linked.PackedSection+"\x00"...)
 	nameTable := &headers[out.header.Shstrndx]
 	nameTable.Off, nameTable.Size = out.append(names), uint64(len(names))
 	out.header.Shoff = out.append(encode(headers))
@@ -107,7 +116,7 @@ func (l *layout) nearestOffset(addr uint64) (offset uint64) {
 }
 
 func (out *output) append(contents []byte) (offset uint64) {
-	offset = roundUp(uint64(len(out.bytes)), 8)
+	offset = roundUp(uint64(len(out.bytes)), sectionAlign)
 	out.bytes = append(out.bytes, make([]byte, offset-uint64(len(out.bytes)))...)
 	out.bytes = append(out.bytes, contents...)
 	return offset

@@ -25,6 +25,8 @@ const (
 	maxSegments = 3
 	textAddr    = 0x400000 + headerRoom
 
+	sectionAlign = 8
+
 	// readAhead is how far package table may load beyond a table's end.
 	readAhead = 8
 )
@@ -39,8 +41,9 @@ type segment struct {
 type gap struct{ start, end uint64 }
 
 type layout struct {
-	segments []*segment
-	size     uint64
+	segments    []*segment
+	size        uint64
+	tablesStart uint64 // 0 if the tables are spread over the file
 }
 
 // replaced lists the linker's sections that our tables stand in for.
@@ -55,7 +58,10 @@ func layOut(b *linked.Binary, chunks []*chunk, debug bool) (*layout, error) {
 		return nil, err
 	}
 	gaps := l.placeSegments(b)
-	if module, ok := b.Symbol("runtime.firstmoduledata"); ok && !debug { // only debuggers read it
+	if debug { // tools such as strip keep only what lies in a section
+		gaps, l.size = nil, roundUp(l.size, sectionAlign)
+		l.tablesStart = l.size
+	} else if module, ok := b.Symbol("runtime.firstmoduledata"); ok { // only debuggers read it
 		if offset, ok := l.offsetOf(module.Value, module.Size); ok {
 			gaps = append(gaps, gap{offset, offset + module.Size})
 		}
@@ -167,7 +173,7 @@ func (l *layout) placeChunks(chunks []*chunk, gaps []gap) {
 	}
 }
 
-// openWindow maps the whole file, and returns the address of its start.
+// openWindow maps the tables, and returns what to add to an offset to get its address.
 func (l *layout) openWindow() uint64 {
 	first, last := l.segments[0], l.segments[len(l.segments)-1]
 	first.Vaddr, first.Filesz, first.Off = first.Vaddr-first.Off, first.Filesz+first.Off, 0
@@ -176,8 +182,9 @@ func (l *layout) openWindow() uint64 {
 		first.Filesz, first.Memsz = l.size, l.size
 		return first.Vaddr
 	}
-	window := elf.ProgHeader{Type: elf.PT_LOAD, Flags: elf.PF_R, Filesz: l.size, Memsz: l.size, Align: pageSize}
-	window.Vaddr = roundUp(last.Vaddr+last.Memsz, pageSize)
+	size := l.size - l.tablesStart
+	window := elf.ProgHeader{Type: elf.PT_LOAD, Flags: elf.PF_R, Off: l.tablesStart, Filesz: size, Memsz: size, Align: pageSize}
+	window.Vaddr = roundUp(last.Vaddr+last.Memsz, pageSize) + window.Off%pageSize
 	l.segments = append(l.segments, &segment{ProgHeader: window})
-	return window.Vaddr
+	return window.Vaddr - window.Off
 }

@@ -37,30 +37,37 @@ func File(path string, opts Options) error {
 	if err != nil {
 		return err
 	}
-	image, err := Bytes(file, opts)
+	packed, err := Bytes(file, opts)
 	if err != nil {
 		return fmt.Errorf("cannot pack %s: %w", path, err)
 	}
-	return os.WriteFile(path, image.Bytes, 0o777)
+	return os.WriteFile(path, packed, 0o777)
 }
 
-// An Image is a packed binary.
-type Image struct {
-	Bytes []byte
+// Bytes packs the linker's output in memory. It also takes a binary that was packed with Debug.
+func Bytes(file []byte, opts Options) ([]byte, error) {
+	image, err := packImage(file, opts)
+	if err != nil {
+		return nil, err
+	}
+	return image.bytes, nil
+}
 
+// An image is a packed binary, and what went into it.
+type image struct {
+	bytes  []byte
 	input  *linked.Binary
 	layout *layout
 	tables *tables
 }
 
-// Bytes packs the linker's output in memory.
-func Bytes(file []byte, opts Options) (*Image, error) {
+func packImage(file []byte, opts Options) (*image, error) {
 	b, err := linked.Parse(file)
 	if err != nil {
 		return nil, err
 	}
 	if _, ok := variable(b, "initTasks"); !ok {
-		return nil, errors.New("it was not linked with mote's runtime, or is already packed")
+		return nil, errors.New("it was not linked with mote's runtime")
 	}
 	t := buildTables(b, opts)
 	noteSections, noteBytes := keptNotes(b, opts.Debug)
@@ -84,12 +91,12 @@ func Bytes(file []byte, opts Options) (*Image, error) {
 		out.appendSections(b, noteSections, notes)
 	}
 	out.writeHeaders(notes)
-	return &Image{out.bytes, b, l, t}, nil
+	return &image{out.bytes, b, l, t}, nil
 }
 
 // BuildID returns the ID that a binary packed with Debug prints when it crashes, if it prints one.
 func BuildID(b *linked.Binary) (id uint64, ok bool) {
-	s, _ := lookUp(b, "buildID")
+	s, _ := variable(b, "buildID")
 	if contents := b.From(s.Value); len(contents) >= 8 {
 		return binary.LittleEndian.Uint64(contents), true
 	}

@@ -33,21 +33,14 @@ type tables struct {
 	funcs  *funcTables
 }
 
-// lookUp finds one of package table's variables, if the linker kept it.
-func lookUp(b *linked.Binary, name string) (elf.Symbol, bool) {
-	name = subsystems + "table." + name
-	if s, ok := b.Symbol("vendor/" + name); ok {
-		return s, true
-	}
-	return b.Symbol(name)
-}
-
-// variable is lookUp for a variable that still waits for its value.
+// variable finds one of package table's variables, if the linker kept it.
 func variable(b *linked.Binary, name string) (elf.Symbol, bool) {
-	s, ok := lookUp(b, name)
-	contents := b.From(s.Value)
-	return s, ok && (s.Size == 4 || s.Size == 8) && uint64(len(contents)) >= s.Size &&
-		binary.LittleEndian.Uint32(contents) == table.Unpacked
+	name = subsystems + "table." + name
+	s, ok := b.Symbol("vendor/" + name)
+	if !ok {
+		s, ok = b.Symbol(name)
+	}
+	return s, ok && s.Size <= 8 && uint64(len(b.From(s.Value))) >= s.Size
 }
 
 // set gives a variable its value, which is computed after the layout and only if the variable is live.

@@ -9,10 +9,6 @@
 // This file holds what the reader and the packer must agree on.
 package table
 
-// Unpacked is what every variable in image.go holds until the packer patches it.
-// Finding it there tells the packer that the binary has this runtime.
-const Unpacked = 'm' | 'o'<<8 | 't'<<16 | 'e'<<24
-
 // A Kind singles out the functions that the unwinder treats specially.
 type Kind uint8
 

@@ -8,27 +8,30 @@ package table
 
 import "unsafe"
 
+// unpacked is what each variable holds until then. It is not zero, so that the variable is in the file.
+const unpacked = 1
+
 // A list is a table of equal-sized entries.
 type list struct{ addr, count uint32 }
 
 var (
-	funcIndex = list{addr: Unpacked} // pairs: a group's first entry point, its first record
-	wrapped   = list{addr: Unpacked} // pairs: a go statement's wrapper, the function it calls
-	initTasks = list{addr: Unpacked}
-	typelinks = list{addr: Unpacked}
-	itabs     = list{addr: Unpacked}
-	roots     = list{addr: Unpacked}
+	funcIndex = list{addr: unpacked} // pairs: a group's first entry point, its first record
+	wrapped   = list{addr: unpacked} // pairs: a go statement's wrapper, the function it calls
+	initTasks = list{addr: unpacked} // always live, so it marks a program as having this runtime
+	typelinks = list{addr: unpacked}
+	itabs     = list{addr: unpacked}
+	roots     = list{addr: unpacked}
 
-	sources uint32 = Unpacked // records of inlined functions
-	files   uint32 = Unpacked
-	phrases uint32 = Unpacked // 0 in a stripped binary
+	sources uint32 = unpacked // records of inlined functions
+	files   uint32 = unpacked
+	phrases uint32 = unpacked // 0 in a stripped binary
 
-	textStart, textEnd   uint32 = Unpacked, Unpacked
-	typesStart, typesEnd uint32 = Unpacked, Unpacked
-	imageStart, imageEnd uint64 = Unpacked, Unpacked
-	typeDescriptorsLen   uint32 = Unpacked
-	readsCPUFeatures     uint32 = Unpacked
-	buildID              uint64 = Unpacked
+	textStart, textEnd   uint32 = unpacked, unpacked
+	typesStart, typesEnd uint32 = unpacked, unpacked
+	imageStart, imageEnd uint64 = unpacked, unpacked
+	typeDescriptorsLen   uint32 = unpacked
+	readsCPUFeatures     uint32 = unpacked
+	buildID              uint64 = unpacked
 )
 
 // Stripped reports whether names and lines were left out.

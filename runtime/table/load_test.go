@@ -50,7 +50,7 @@ func link(t testing.TB, toolchain, tags string) *linked.Binary {
 func load(t testing.TB, b *linked.Binary, opts pack.Options) {
 	image, err := pack.Bytes(b.File, opts)
 	check(t, err)
-	f, err := elf.NewFile(bytes.NewReader(image.Bytes))
+	f, err := elf.NewFile(bytes.NewReader(image))
 	check(t, err)
 	for _, p := range f.Progs {
 		if p.Type != elf.PT_LOAD {
@@ -65,7 +65,7 @@ func load(t testing.TB, b *linked.Binary, opts pack.Options) {
 			unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_FIXED_NOREPLACE)
 		check(t, err)
 		t.Cleanup(func() { check(t, unix.MunmapPtr(mem, size)) })
-		copy(memory(p.Vaddr, p.Filesz), image.Bytes[p.Off:])
+		copy(memory(p.Vaddr, p.Filesz), image[p.Off:])
 	}
 	for name, variable := range table.Variables {
 		s, ok := b.Symbol("github.com/mote/mote/runtime/table." + name)

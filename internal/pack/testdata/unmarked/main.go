@@ -1,0 +1,4 @@
+// Unmarked is a program on the stock runtime.
+package main
+
+func main() {}

@@ -12,7 +12,7 @@ import (
 
 func TestDelveStopsInNewproc1(t *testing.T) {
 	t.Parallel()
-	delve, err := harness.Stock.BuildTool("github.com/go-delve/delve/cmd/dlv")
+	delve, err := harness.Stock.BuildTool(harness.Delve)
 	must(t, err)
 	script := []struct{ command, want string }{
 		{"break runtime.newproc1", `Breakpoint 1 set`},

@@ -22,6 +22,16 @@ const (
 	Go127 = "go1.27.3"
 )
 
+// ParseRelease turns a user's "1.27" into Go127. The empty string stays empty.
+func ParseRelease(name string) (string, error) {
+	for _, release := range []string{"", Go126, Go127} {
+		if name == release || strings.HasPrefix(release, "go"+name+".") && len(name) > 1 {
+			return release, nil
+		}
+	}
+	return "", fmt.Errorf("unknown release %q: choose 1.26 or 1.27", name)
+}
+
 // A Toolchain is one way to build a program. The zero value is mote on the release that runs the tests.
 type Toolchain struct {
 	Stock   bool     // use the go command and Go's own runtime
@@ -100,12 +110,17 @@ func (t Toolchain) Command(verb string, args ...string) (*exec.Cmd, error) {
 		}
 	}
 	cmd := exec.Command(tool, t.arguments(verb, args)...)
-	cmd.Dir = Root()
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-	if t.Switches() {
-		cmd.Env = append(cmd.Env, "GOTOOLCHAIN="+t.Release, "GOROOT=")
-	}
+	cmd.Dir, cmd.Env = Root(), t.Environ()
 	return cmd, nil
+}
+
+// Environ returns our environment, changed so that the go command uses t's release.
+func (t Toolchain) Environ() []string {
+	env := append(os.Environ(), "CGO_ENABLED=0")
+	if t.Switches() {
+		env = append(env, "GOTOOLCHAIN="+t.Release, "GOROOT=")
+	}
+	return env
 }
 
 // Output runs a command of t in dir and returns its standard output.
@@ -122,6 +137,12 @@ func (t Toolchain) Output(dir, verb string, args ...string) (string, error) {
 		return string(out), fmt.Errorf("%s: %w\n%s", t.Describe(verb, args...), err, stderr.String())
 	}
 	return string(out), nil
+}
+
+// GoEnv returns a setting of t's stock go command.
+func (t Toolchain) GoEnv(name string) (string, error) {
+	value, err := t.Reference().Output(Root(), "env", name)
+	return strings.TrimSpace(value), err
 }
 
 // Build builds a main package, named as from the top of the checkout, and returns the binary's path.
@@ -144,6 +165,14 @@ func (t Toolchain) BuildIn(dir, pkg string) (string, error) {
 	}))
 	return build.(func() (string, error))()
 }
+
+// The outside programs, for BuildTool.
+const (
+	Delve = "github.com/go-delve/delve/cmd/dlv"
+	Gojq  = "github.com/itchyny/gojq/cmd/gojq"
+	Shfmt = "mvdan.cc/sh/v3/cmd/shfmt"
+	Gofmt = "cmd/gofmt"
+)
 
 // BuildTool builds one of the outside programs that tests/testdata/tools pins.
 func (t Toolchain) BuildTool(pkg string) (string, error) {

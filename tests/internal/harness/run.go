@@ -110,6 +110,15 @@ func Run(cmd *exec.Cmd, limit time.Duration) Result {
 	return p.Wait()
 }
 
+// RunCombined is Run with both streams in the result's Stdout, in the order in which they were written.
+func RunCombined(cmd *exec.Cmd, limit time.Duration) Result {
+	var output boundedBuffer
+	cmd.Stdout, cmd.Stderr = &output, &output
+	result := Run(cmd, limit)
+	result.Stdout = output.kept.String()
+	return result
+}
+
 type boundedBuffer struct{ kept bytes.Buffer }
 
 func (b *boundedBuffer) Write(p []byte) (int, error) {

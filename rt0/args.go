@@ -1,0 +1,126 @@
+//go:build mote
+
+// Arguments, environment and auxiliary vector.
+//
+// The kernel leaves all three on the first stack, each list closed by a zero:
+//
+//	argc | argv[0] ... 0 | envp[0] ... 0 | key value ... 0 | the strings themselves
+//
+// That memory lasts as long as the process, so Go strings point straight into it.
+
+package runtime
+
+import (
+	"internal/stringslite"
+	"unsafe"
+
+	"github.com/mote/mote/runtime/linux"
+)
+
+var (
+	argc int32
+	argv **byte
+
+	argslice []string
+	auxv     []uintptr
+
+	startupRand *[16]byte // random bytes from the kernel
+	secureMode  bool      // setuid or the like: the environment is not to be trusted
+	vdsoImage   uintptr
+)
+
+func args(count int32, vector **byte) {
+	argc, argv = count, vector
+	sysargs()
+}
+
+func argv_index(argv **byte, i int32) *byte {
+	return *(**byte)(add(unsafe.Pointer(argv), uintptr(i)*ptrSize))
+}
+
+// envCount returns the number of environment variables. Variable i is argv_index(argv, argc+1+i).
+func envCount() (n int32) {
+	for argv_index(argv, argc+1+n) != nil {
+		n++
+	}
+	return n
+}
+
+// sysargs reads the auxiliary vector.
+func sysargs() {
+	first := add(unsafe.Pointer(argv), uintptr(argc+1+envCount()+1)*ptrSize)
+	words := 0
+	for pair := (*[2]uintptr)(first); pair[0] != linux.AT_NULL; pair = (*[2]uintptr)(add(unsafe.Pointer(pair), 2*ptrSize)) {
+		switch pair[0] {
+		case linux.AT_RANDOM:
+			startupRand = linux.At[[16]byte](pair[1])
+		case linux.AT_SECURE:
+			secureMode = pair[1] != 0
+		case linux.AT_SYSINFO_EHDR:
+			vdsoImage = pair[1]
+		}
+		words += 2
+	}
+	auxv = sliceAt[uintptr](first, words)
+}
+
+func goargs() {
+	argslice = sliceAt[string](persistentalloc(uintptr(argc)*unsafe.Sizeof("")), int(argc))
+	for i := range argslice {
+		argslice[i] = gostringnocopy(argv_index(argv, int32(i)))
+	}
+}
+
+func gostringnocopy(s *byte) (text string) {
+	*(*stringStruct)(unsafe.Pointer(&text)) = stringStruct{unsafe.Pointer(s), findnull(s)}
+	return text
+}
+
+// findnull returns the length of a C string.
+func findnull(s *byte) (n int) {
+	for *(*byte)(add(unsafe.Pointer(s), uintptr(n))) != 0 {
+		n++
+	}
+	return n
+}
+
+// gogetenv returns a variable of the environment that the process started with.
+func gogetenv(key string) string {
+	for i := argc + 1; argv_index(argv, i) != nil; i++ {
+		entry, same := unsafe.Pointer(argv_index(argv, i)), 0
+		for same < len(key) && *(*byte)(add(entry, uintptr(same))) == key[same] {
+			same++
+		}
+		if same == len(key) && *(*byte)(add(entry, uintptr(same))) == '=' {
+			return gostringnocopy((*byte)(add(entry, uintptr(same+1))))
+		}
+	}
+	return ""
+}
+
+//go:linkname os_runtime_args os.runtime_args
+func os_runtime_args() []string {
+	return append(make([]string, 0, len(argslice)), argslice...)
+}
+
+//go:linkname syscall_runtime_envs syscall.runtime_envs
+func syscall_runtime_envs() []string {
+	envs := make([]string, envCount())
+	for i := range envs {
+		entry := argv_index(argv, argc+1+int32(i))
+		envs[i] = unsafe.String(entry, indexNull(entry))
+	}
+	return envs
+}
+
+// indexNull is findnull with vector instructions, which repay their size on a whole environment.
+// The search stops at the block that holds the zero, so the length that it is given need not be real.
+func indexNull(s *byte) int {
+	return stringslite.IndexByte(unsafe.String(s, maxArgLength), 0)
+}
+
+// maxArgLength is the kernel's MAX_ARG_STRLEN.
+const maxArgLength = 32 * linux.PageSize
+
+//go:linkname getAuxv
+func getAuxv() []uintptr { return auxv }

@@ -1,0 +1,98 @@
+//go:build mote
+
+// Boot, from rt0_go to main.main, and the way out.
+//
+// Nothing here touches the heap or starts a thread, so a program that needs neither links neither.
+
+package runtime
+
+import (
+	"unsafe"
+
+	"github.com/mote/mote/runtime/linux"
+	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/vec"
+)
+
+func rt0_go()
+
+var (
+	m0 m
+	g0 g
+
+	mainStarted bool
+)
+
+func osinit() {
+	vec.Exhausted = outOfMemory
+	fillStandardDescriptors()
+	initSignals()
+}
+
+// fillStandardDescriptors keeps a file that the program opens from becoming its standard output,
+// should the parent have closed that.
+func fillStandardDescriptors() {
+	fds := [...]linux.PollFd{{Fd: 0}, {Fd: 1}, {Fd: 2}}
+	linux.Poll(fds[:])
+	for _, fd := range fds {
+		// Open returns the lowest free number. A path-only descriptor refuses reads and writes.
+		if fd.Revents&linux.POLLNVAL != 0 && linux.Open("/dev/null\x00", linux.O_RDWR) < 0 {
+			linux.Open("/\x00", linux.O_PATH)
+		}
+	}
+}
+
+func schedinit() {
+	goargs()
+	checkRemovedGodebug()
+	if table.ReadsCPUFeatures() {
+		initCPU()
+	}
+	sched.allm = &m0
+	m0.procid = uint64(linux.Getpid())
+	m0.p = newP()
+	m0.p.m = &m0
+	m0.p.active.Store(true)
+}
+
+func startMain(fn *funcval) { m0.p.put(newproc1(fn, &g0, 0)) }
+
+// mstart is where a thread enters the scheduler for good.
+func mstart() { schedule() }
+
+//go:linkname main_main main.main
+func main_main()
+
+// main is the body of the main goroutine.
+func main() {
+	// Package initialisers run on the main thread, and may keep it with LockOSThread.
+	lockThread(&m0.lockedInt)
+	for _, task := range table.InitTasks() {
+		code := noescape(unsafe.Pointer(&task))
+		(*(*func())(unsafe.Pointer(&code)))()
+	}
+	unlockThread(&m0.lockedInt)
+
+	mainStarted = true
+	mainFunc := main_main // indirect, because the linker lays out the runtime before it knows package main
+	mainFunc()
+
+	if threads.started {
+		threads.awaitPanics()
+	}
+	os_beforeExit(0)
+	linux.Exit(0)
+}
+
+// runExitHooks is set in programs built for coverage.
+var runExitHooks func(status int)
+
+//go:linkname os_beforeExit os.runtime_beforeExit
+func os_beforeExit(status int) {
+	if runExitHooks != nil {
+		runExitHooks(status)
+	}
+}
+
+//go:linkname syscall_Exit syscall.Exit
+func syscall_Exit(status int) { linux.Exit(status) }

@@ -1,0 +1,331 @@
+//go:build mote
+
+// Channels.
+//
+// If a receiver is waiting, the buffer is empty; if a sender is, it is full. Whoever completes a waiting
+// goroutine's operation copies straight to or from its stack, under the channel's lock, and then wakes it.
+// Send, receive and select all go through trySend and tryRecv.
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/math"
+	"unsafe"
+)
+
+type hchan struct {
+	qcount   uint
+	dataqsiz uint
+	buf      unsafe.Pointer
+	recvx    uint // the oldest element
+	lock     mutex
+	elemsize uint16
+	pointers bool // whether elements have any
+	closed   bool
+	recvq    waitq
+	sendq    waitq
+	timer    *timer // that feeds the channel
+	bubble   *bubble
+}
+
+// A sudog is a goroutine's place in a wait queue. It belongs to its g for good.
+type sudog struct {
+	g          *g
+	next, prev *sudog
+	elem       unsafe.Pointer // what to send, where to receive, or the semaphore
+	more       *sudog         // the g's next one
+	children   [2]*sudog      // see semaBucket
+	ticket     uint32
+	isSelect   bool
+	queued     bool
+	success    bool // as opposed to the channel being closed
+}
+
+type waitq struct{ first, last *sudog }
+
+func (q *waitq) enqueue(s *sudog) {
+	s.next, s.prev, s.queued = nil, q.last, true
+	if q.last == nil {
+		q.first = s
+	} else {
+		q.last.next = s
+	}
+	q.last = s
+}
+
+func (q *waitq) remove(s *sudog) {
+	if s.prev == nil {
+		q.first = s.next
+	} else {
+		s.prev.next = s.next
+	}
+	if s.next == nil {
+		q.last = s.prev
+	} else {
+		s.next.prev = s.prev
+	}
+	s.queued = false
+}
+
+// claim removes the first waiter that is not in a select which another channel has already won.
+func (q *waitq) claim(success bool) *sudog {
+	for s := q.first; s != nil; s = q.first {
+		q.remove(s)
+		if !s.isSelect || s.g.selectDone.CompareAndSwap(0, 1) {
+			s.success, s.g.wokenBy = success, s
+			return s
+		}
+	}
+	return nil
+}
+
+func makechan64(t *abi.ChanType, size int64) *hchan { return makechan(t, int(size)) }
+
+func makechan(t *abi.ChanType, size int) *hchan {
+	bytes, overflow := math.MulUintptr(t.Elem.Size_, uintptr(size))
+	if overflow || bytes > maxAlloc-unsafe.Sizeof(hchan{}) || size < 0 {
+		panic(plainError("makechan: size out of range"))
+	}
+	c := &hchan{dataqsiz: uint(size), elemsize: uint16(t.Elem.Size_), pointers: t.Elem.Pointers(), bubble: getg().bubble}
+	if size != 0 {
+		c.buf = mallocgc(bytes, t.Elem, true)
+	}
+	return c
+}
+
+// slot returns the buffer's place for the element that has i ahead of it.
+func (c *hchan) slot(i uint) unsafe.Pointer {
+	if i += c.recvx; i >= c.dataqsiz {
+		i -= c.dataqsiz
+	}
+	return add(c.buf, uintptr(i)*uintptr(c.elemsize))
+}
+
+// move copies an element, unless the receiver discards it.
+func (c *hchan) move(to, from unsafe.Pointer) {
+	if to != nil {
+		memmove(to, from, uintptr(c.elemsize))
+	}
+}
+
+func (c *hchan) zero(elem unsafe.Pointer) {
+	if elem != nil {
+		memclrNoHeapPointers(elem, uintptr(c.elemsize))
+	}
+}
+
+// canSend and canRecv are exact under the lock, but for waiters that a select has abandoned.
+func (c *hchan) canSend() bool { return c.qcount < c.dataqsiz || c.recvq.first != nil || c.closed }
+func (c *hchan) canRecv() bool { return c.qcount > 0 || c.sendq.first != nil || c.closed }
+
+// An outcome is what came of trying an operation under the lock.
+type outcome struct {
+	done   bool
+	closed bool
+	wake   *sudog // once the lock is released
+}
+
+func (o outcome) finish() {
+	if o.wake != nil {
+		ready(o.wake.g)
+	}
+}
+
+func (c *hchan) trySend(elem unsafe.Pointer) outcome {
+	if c.closed {
+		return outcome{done: true, closed: true}
+	}
+	if c.recvq.first != nil {
+		if receiver := c.recvq.claim(true); receiver != nil {
+			c.move(receiver.elem, elem)
+			return outcome{done: true, wake: receiver}
+		}
+	}
+	if c.qcount == c.dataqsiz {
+		return outcome{}
+	}
+	c.move(c.slot(c.qcount), elem)
+	c.qcount++
+	return outcome{done: true}
+}
+
+func (c *hchan) tryRecv(elem unsafe.Pointer) outcome {
+	var sender *sudog
+	if c.sendq.first != nil {
+		sender = c.sendq.claim(true)
+	}
+	switch {
+	case c.qcount > 0:
+		oldest := c.slot(0)
+		c.move(elem, oldest)
+		if sender != nil { // the buffer was full, so this slot is also its new end
+			c.move(oldest, sender.elem)
+		} else if c.qcount--; c.pointers {
+			c.zero(oldest)
+		}
+		if c.recvx++; c.recvx == c.dataqsiz {
+			c.recvx = 0
+		}
+	case sender != nil:
+		c.move(elem, sender.elem)
+	case c.closed:
+		c.zero(elem)
+		return outcome{done: true, closed: true}
+	default:
+		return outcome{}
+	}
+	return outcome{done: true, wake: sender}
+}
+
+// wait parks in one of the channel's queues, and releases its lock.
+func (c *hchan) wait(q *waitq, elem unsafe.Pointer, reason waitReason) outcome {
+	s := &getg().sudog
+	s.elem, s.isSelect = elem, false
+	q.enqueue(s)
+	if c.bubble != nil {
+		reason |= waitInBubble
+	}
+	gopark(&c.lock, reason)
+	KeepAlive(elem)
+	KeepAlive(c)
+	return outcome{done: true, closed: !s.success}
+}
+
+func (c *hchan) checkBubble(operation string) {
+	if c.bubble != nil && c.bubble != getg().bubble {
+		wrongBubble(operation)
+	}
+}
+
+func wrongBubble(operation string) { fatal(joinText(operation, " from outside bubble")) }
+
+// nilChannel is a send or receive that can never proceed.
+func nilChannel(block bool, reason waitReason) bool {
+	if block {
+		gopark(nil, reason)
+	}
+	return false
+}
+
+func chansend(c *hchan, elem unsafe.Pointer, block bool) (sent bool) {
+	if c == nil {
+		return nilChannel(block, waitNilChanSend)
+	}
+	c.checkBubble("send on synctest channel")
+	if !block && c.dataqsiz == 0 && !c.canSend() {
+		return false
+	}
+	c.lock.lock()
+	result := c.trySend(elem)
+	if !result.done && block {
+		result = c.wait(&c.sendq, elem, waitChanSend)
+	} else {
+		c.lock.unlock()
+		result.finish()
+	}
+	if result.closed {
+		panic(plainError("send on closed channel"))
+	}
+	return result.done
+}
+
+func chanrecv(c *hchan, elem unsafe.Pointer, block bool) (selected, received bool) {
+	if c == nil {
+		return nilChannel(block, waitNilChanReceive), false
+	}
+	c.checkBubble("receive on synctest channel")
+	if c.timer != nil {
+		timers.watch(c.timer, block)
+	}
+	// Polling a Done channel takes no lock. A buffer and its queue cannot be read at one instant.
+	if !block && c.dataqsiz == 0 && !c.canRecv() {
+		return false, false
+	}
+	c.lock.lock()
+	result := c.tryRecv(elem)
+	if !result.done && block {
+		result = c.wait(&c.recvq, elem, waitChanReceive)
+	} else {
+		c.lock.unlock()
+		result.finish()
+	}
+	if c.timer != nil && block {
+		timers.unwatch(c.timer)
+	}
+	return result.done, result.done && !result.closed
+}
+
+func closechan(c *hchan) {
+	if c == nil {
+		panic(plainError("close of nil channel"))
+	}
+	c.checkBubble("close of synctest channel")
+	c.lock.lock()
+	if c.closed {
+		c.lock.unlock()
+		panic(plainError("close of closed channel"))
+	}
+	c.closed = true
+	var woken gList
+	for s := c.recvq.claim(false); s != nil; s = c.recvq.claim(false) {
+		c.zero(s.elem)
+		woken.push(s.g)
+	}
+	for s := c.sendq.claim(false); s != nil; s = c.sendq.claim(false) {
+		woken.push(s.g)
+	}
+	c.lock.unlock()
+	for woken.size != 0 {
+		ready(woken.pop())
+	}
+}
+
+// A timer's channel has a buffer, but must seem to have none.
+
+func chanlen(c *hchan) int {
+	if c == nil || c.timer != nil {
+		return 0
+	}
+	return int(c.qcount)
+}
+
+func chancap(c *hchan) int {
+	if c == nil || c.timer != nil {
+		return 0
+	}
+	return int(c.dataqsiz)
+}
+
+func chansend1(c *hchan, elem unsafe.Pointer)                 { chansend(c, elem, true) }
+func chanrecv1(c *hchan, elem unsafe.Pointer)                 { chanrecv(c, elem, true) }
+func selectnbsend(c *hchan, elem unsafe.Pointer) bool         { return chansend(c, elem, false) }
+func selectnbrecv(elem unsafe.Pointer, c *hchan) (bool, bool) { return chanrecv(c, elem, false) }
+
+func chanrecv2(c *hchan, elem unsafe.Pointer) bool {
+	_, received := chanrecv(c, elem, true)
+	return received
+}
+
+//go:linkname reflect_makechan reflect.makechan
+func reflect_makechan(t *abi.ChanType, size int) *hchan { return makechan(t, size) }
+
+//go:linkname reflect_chansend reflect.chansend0
+func reflect_chansend(c *hchan, elem unsafe.Pointer, try bool) bool { return chansend(c, elem, !try) }
+
+//go:linkname reflect_chanrecv reflect.chanrecv
+func reflect_chanrecv(c *hchan, try bool, elem unsafe.Pointer) (bool, bool) {
+	return chanrecv(c, elem, !try)
+}
+
+//go:linkname reflect_chanclose reflect.chanclose
+func reflect_chanclose(c *hchan) { closechan(c) }
+
+//go:linkname reflect_chancap reflect.chancap
+func reflect_chancap(c *hchan) int { return chancap(c) }
+
+//go:linkname reflect_chanlen reflect.chanlen
+func reflect_chanlen(c *hchan) int { return chanlen(c) }
+
+//go:linkname reflectlite_chanlen internal/reflectlite.chanlen
+func reflectlite_chanlen(c *hchan) int { return chanlen(c) }

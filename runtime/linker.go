@@ -1,0 +1,19 @@
+//go:build mote
+
+// Types that the linker and debuggers look up by name. The runtime reads none of them: the packer turns
+// what the linker writes into the tables of package table.
+
+package runtime
+
+// The linker fills firstmoduledata in, up to the size of this type. Delve wants these fields.
+type moduledata struct {
+	_           [22]uintptr
+	text, etext uintptr
+	_           [13]uintptr
+	types       uintptr
+	moduledataTail
+	typemap map[int32]*_type
+	next    *moduledata
+}
+
+var firstmoduledata moduledata

@@ -1,0 +1,73 @@
+//go:build mote
+
+// Memory outside the heap, for the runtime's own structures: gs, Ms, Ps and stacks.
+//
+// It is never collected and never scanned, so using it links no collector. A program's first few
+// kilobytes of it lie in the executable's bss, and cost no system call.
+
+package runtime
+
+import (
+	"unsafe"
+
+	"github.com/mote/mote/runtime/linux"
+)
+
+const regionChunk = 256 << 10
+
+// A region hands out zeroed memory by bumping a pointer.
+type region struct{ next, end uintptr }
+
+func (r *region) take(size uintptr) uintptr {
+	if size >= regionChunk/4 {
+		return sysAlloc(size)
+	}
+	if r.end-r.next < size {
+		r.next = sysAlloc(regionChunk)
+		r.end = r.next + regionChunk
+	}
+	r.next += size
+	return r.next - size
+}
+
+// start gives a region its first memory.
+func (r *region) start(memory unsafe.Pointer, size, align uintptr) {
+	r.next, r.end = alignUp(uintptr(memory), align), uintptr(memory)+size
+}
+
+var persistent struct {
+	lock   mutex
+	region region
+	bytes  uintptr
+}
+
+var bootMemory [32 << 10]byte
+
+// persistentalloc returns zeroed memory that is never freed. It is aligned to a cache line if it fills one.
+func persistentalloc(size uintptr) unsafe.Pointer {
+	const cacheLine = 64
+	persistent.lock.lock()
+	r := &persistent.region
+	if r.end == 0 {
+		r.start(unsafe.Pointer(&bootMemory), unsafe.Sizeof(bootMemory), cacheLine)
+	}
+	if size%cacheLine == 0 {
+		r.next = min(r.end, alignUp(r.next, cacheLine))
+	}
+	addr := r.take(alignUp(size, 16))
+	persistent.bytes += size
+	persistent.lock.unlock()
+	return add(nil, addr)
+}
+
+func persistentNew[T any]() *T { return (*T)(persistentalloc(unsafe.Sizeof(*new(T)))) }
+
+func sysAlloc(size uintptr) uintptr {
+	addr := linux.Map(0, size)
+	if addr == 0 {
+		outOfMemory()
+	}
+	return addr
+}
+
+func outOfMemory() { fatal("out of memory") }

@@ -1,0 +1,122 @@
+//go:build mote
+
+// The monitor is a thread without a P that deals with whatever a running goroutine can hold up.
+//
+// It takes Ps from long system calls, preempts long runners, and wakes idle Ps for work that stands still.
+// It looks less often the less it finds, and not at all while the program is idle.
+
+package runtime
+
+var monitor struct {
+	m      *m
+	wakeup note
+	asleep bool  // until a P is taken; guarded by sched.lock
+	delay  int64 // between looks
+}
+
+const (
+	monitorFastest  = 20 * microsecond
+	monitorWatching = 200 * microsecond
+	monitorSlowest  = 10 * millisecond
+	timeSlice       = 10 * millisecond
+)
+
+// An observation is what the monitor last saw of a P.
+type observation struct {
+	tick, slice, syscalls uint32
+	sliceStart            int64
+}
+
+// watch stops wakers from waking Ps, and has the monitor look often instead.
+func watch() {
+	if threads.started && !sched.watched.Load() {
+		sched.watched.Store(true)
+		if monitor.delay > monitorWatching {
+			monitor.wakeup.wake()
+		}
+	}
+}
+
+func runMonitor() {
+	for monitor.delay = monitorFastest; ; {
+		monitor.wakeup.sleep(monitor.delay)
+		spawnPending()
+		now := nanotime()
+		switching, acted := false, false
+		for _, pp := range allPs() {
+			switching = switching || pp.seen.tick != pp.tick
+			acted = pp.supervise(now) || acted
+		}
+		acted = wakeForNeglectedWork(now, switching) || acted
+
+		switch {
+		case acted:
+			monitor.delay = monitorFastest
+		case sched.watched.Load():
+			monitor.delay = min(2*monitor.delay, monitorWatching)
+		case monitor.delay < monitorSlowest || switching:
+			monitor.delay = min(2*monitor.delay, monitorSlowest)
+		default:
+			sleepWhileIdle()
+		}
+	}
+}
+
+func sleepWhileIdle() {
+	sched.lock.lock()
+	monitor.asleep = sched.idleCount.Load()+procs.shelved == sched.pCount.Load()
+	asleep := monitor.asleep
+	sched.lock.unlock()
+	if asleep {
+		monitor.wakeup.sleep(forever)
+		monitor.delay = monitorFastest
+	}
+}
+
+// supervise compares a P with the last look at it, and reports whether it took the P from a system call.
+func (pp *p) supervise(now int64) bool {
+	last := pp.seen
+	pp.seen = observation{pp.tick, pp.slice, pp.syscalls, last.sliceStart}
+	if pp.seen.slice != last.slice || !pp.active.Load() {
+		pp.seen.sliceStart = now
+	}
+	expired := now-pp.seen.sliceStart >= timeSlice
+	othersWait := pp.runq.Len() != 0 || sched.runq.size != 0 ||
+		sched.waiter == nil && (netpoll.waiters.Load() != 0 || nextTimer() <= now)
+
+	if pp.inSyscall.Load() != 0 {
+		stuck := pp.seen.syscalls == last.syscalls
+		if (stuck && (othersWait || sched.idleCount.Load() == 0) || expired && (stuck || othersWait)) && pp.retake() {
+			return othersWait
+		}
+	}
+	if expired && (othersWait || pp.retired()) {
+		pp.yield = true
+		pp.preempt(true)
+	}
+	return false
+}
+
+// wakeForNeglectedWork starts an idle P if there is work that no running one is getting to.
+func wakeForNeglectedWork(now int64, switching bool) bool {
+	if sched.searching.Load() != 0 || world.stopping.Load() {
+		return false
+	}
+	backlog := findBacklog()
+	if backlog == nil && !switching {
+		sched.watched.Store(false)
+	}
+	if backlog != nil && backlog.backlogIsStale() || sched.runq.size != 0 {
+		sched.watched.Store(false)
+		needProcs()
+		if sched.idleCount.Load() != 0 {
+			startSearcher()
+			return true
+		}
+	}
+	if sched.waiter == nil && (netpoll.waiters.Load() != 0 || nextTimer() <= now+monitorSlowest) {
+		needProcs()
+		startIdleP(false) // it will find nothing to run, and become the waiter
+	}
+	return false
+}

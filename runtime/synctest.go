@@ -1,0 +1,199 @@
+//go:build mote
+
+// Bubbles, for testing/synctest.
+//
+// A bubble is a group of goroutines with a clock of its own. It counts those that are not durably blocked
+// (see waitReason.durable). When none is left, the goroutine that made the bubble wakes, and moves the
+// clock on to the next timer.
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"internal/runtime/sys"
+	"unsafe"
+)
+
+type bubble struct {
+	running atomic.Int32 // members that are not durably blocked
+	members atomic.Int32
+	id      uint64
+	timers  timerQueue
+
+	// The scheduler calls these, and so does not link the rest.
+	blocked func(*bubble)
+	exited  func(*bubble, *g)
+
+	lock   mutex
+	root   *g
+	main   *g
+	waiter *g // in Wait
+	done   bool
+}
+
+var lastBubbleID atomic.Uint64
+
+// bubbleEpoch is midnight UTC on 1 January 2000.
+const bubbleEpoch = 946684800 * 1e9
+
+type bubbleDeadlock string
+
+func (e bubbleDeadlock) Error() string { return string(e) }
+
+//go:linkname synctest_Run internal/synctest.Run
+func synctest_Run(f func()) {
+	gp := getg()
+	if godebug("asynctimerchan") == "1" {
+		panic("synctest.Run not supported with asynctimerchan!=0")
+	}
+	if gp.bubble != nil {
+		panic("synctest.Run called from within a synctest bubble")
+	}
+	b := newBubble(gp)
+	gp.bubble = b
+	pc := sys.GetCallerPC()
+	systemstack(func() {
+		needThreads()
+		b.main = newproc1(*(**funcval)(unsafe.Pointer(&f)), gp, pc)
+		b.running.Add(1)
+		makeRunnable(b.main)
+	})
+
+	for {
+		gopark(nil, waitBubbleRun)
+		next := b.timers.earliest.Load()
+		if next == 0 || b.done && next > b.timers.fakeNow {
+			break
+		}
+		b.timers.fakeNow = max(next, b.timers.fakeNow)
+		b.timers.run(b.timers.fakeNow)
+	}
+	gp.bubble = nil
+	b.close()
+
+	switch {
+	case b.members.Load() == 0:
+	case b.done:
+		panic(bubbleDeadlock("deadlock: main bubble goroutine has exited but blocked goroutines remain"))
+	default:
+		panic(bubbleDeadlock("deadlock: all goroutines in bubble are blocked"))
+	}
+}
+
+func newBubble(root *g) *bubble {
+	useTimers()
+	b := &bubble{id: lastBubbleID.Add(1), root: root, blocked: (*bubble).block, exited: (*bubble).leave}
+	b.running.Store(1)
+	b.timers.fakeNow = bubbleEpoch
+	bubbleQueues.lock.lock()
+	b.timers.next, bubbleQueues.list = bubbleQueues.list, &b.timers
+	bubbleQueues.lock.unlock()
+	return b
+}
+
+func (b *bubble) close() {
+	bubbleQueues.lock.lock()
+	link := &bubbleQueues.list
+	for *link != &b.timers {
+		link = &(*link).next
+	}
+	*link = b.timers.next
+	b.timers.heap.Free()
+	bubbleQueues.lock.unlock()
+}
+
+// block counts one fewer running. The last one wakes the waiter, unless timers are due, or else the root.
+func (b *bubble) block() {
+	if b.running.Add(-1) != 0 {
+		return
+	}
+	if next := b.timers.earliest.Load(); b.waiter != nil && (next == 0 || next > b.timers.fakeNow) {
+		ready(b.waiter)
+	} else {
+		ready(b.root)
+	}
+}
+
+func (b *bubble) leave(gp *g) {
+	if gp == b.main {
+		b.done = true
+	}
+	b.members.Add(-1)
+	b.block()
+}
+
+//go:linkname synctest_Wait internal/synctest.Wait
+func synctest_Wait() {
+	gp := getg()
+	b := gp.bubble
+	if b == nil {
+		panic("goroutine is not in a bubble")
+	}
+	b.lock.lock()
+	if b.waiter != nil {
+		b.lock.unlock()
+		panic("wait already in progress")
+	}
+	b.waiter = gp
+	gopark(&b.lock, waitBubbleWait)
+	b.waiter = nil
+}
+
+//go:linkname synctest_IsInBubble internal/synctest.IsInBubble
+func synctest_IsInBubble() bool { return getg().bubble != nil }
+
+//go:linkname synctest_acquire internal/synctest.acquire
+func synctest_acquire() any {
+	b := getg().bubble
+	if b == nil {
+		return nil
+	}
+	b.running.Add(1)
+	return b
+}
+
+//go:linkname synctest_release internal/synctest.release
+func synctest_release(b any) { b.(*bubble).block() }
+
+//go:linkname synctest_inBubble internal/synctest.inBubble
+func synctest_inBubble(b any, f func()) {
+	gp := getg()
+	if gp.bubble != nil {
+		panic("goroutine is already bubbled")
+	}
+	gp.bubble = b.(*bubble)
+	defer func() { gp.bubble = nil }()
+	f()
+}
+
+// How a value, such as a WaitGroup, stands to the current bubble.
+const (
+	unassociated = iota
+	associatedHere
+	associatedElsewhere
+)
+
+func association(p unsafe.Pointer, create bool) int {
+	result, id := unassociated, getg().bubble.id
+	watchers.lock.lock()
+	if link := findWatcher(uintptr(p), watchBubble, 0); link != nil {
+		if result = associatedElsewhere; (*link).id == id {
+			result = associatedHere
+		}
+	} else if create && objectBase(uintptr(p)) != 0 {
+		addWatcher(&watcher{addr: uintptr(p), kind: watchBubble, id: id})
+		result = associatedHere
+	}
+	watchers.lock.unlock()
+	KeepAlive(p)
+	return result
+}
+
+//go:linkname synctest_associate internal/synctest.associate
+func synctest_associate(p unsafe.Pointer) int { return association(p, true) }
+
+//go:linkname synctest_isAssociated internal/synctest.isAssociated
+func synctest_isAssociated(p unsafe.Pointer) bool { return association(p, false) == associatedHere }
+
+//go:linkname synctest_disassociate internal/synctest.disassociate
+func synctest_disassociate(p unsafe.Pointer) { removeWatcher(uintptr(p), watchBubble, 0) }

@@ -31,13 +31,13 @@ type _defer struct {
 //go:nosplit
 func (gp *g) pushDefer(d *_defer, sp, pc uintptr) {
 	d.sp, d.pc, d.link = sp, pc, gp._defer
-	gp._defer = (*_defer)(noescape(unsafe.Pointer(d)))
+	gp._defer = d
 }
 
 //go:nosplit
 func deferprocStack(d *_defer) {
 	d.heap, d.rangefunc, d.head = false, false, nil
-	getg().pushDefer(d, sys.GetCallerSP(), sys.GetCallerPC())
+	getg().pushDefer((*_defer)(noescape(unsafe.Pointer(d))), sys.GetCallerSP(), sys.GetCallerPC())
 }
 
 func deferproc(fn func()) {
@@ -78,7 +78,7 @@ func (gp *g) popDefer(sp uintptr) (fn func(), ok bool) {
 		if !d.rangefunc {
 			return d.fn, true
 		}
-		first := (*_defer)(add(nil, atomic.Xchguintptr((*uintptr)(unsafe.Pointer(d.head)), uintptr(unsafe.Pointer(&closedDefers)))))
+		first := (*_defer)(pointerAt(atomic.Xchguintptr((*uintptr)(unsafe.Pointer(d.head)), uintptr(unsafe.Pointer(&closedDefers)))))
 		for record := first; record != nil; record = record.link {
 			record.sp, record.pc = d.sp, d.pc
 			if record.link == nil {

@@ -118,7 +118,7 @@ func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 			p = c.Take(class, slotSize, (*heap.Type)(unsafe.Pointer(t)))
 			c.report()
 		}
-		object := add(nil, p)
+		object := pointerAt(p)
 		releasem(mp)
 		if object != nil {
 			return object
@@ -155,7 +155,7 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 		if needzero {
 			large.Zero()
 		}
-		object := add(nil, large.Addr)
+		object := pointerAt(large.Addr)
 		releasem(mp)
 		if object != nil {
 			return object

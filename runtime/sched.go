@@ -169,7 +169,7 @@ func (pp *p) take() *g {
 		gp = pp.runq.Take()
 		pp.slice++
 	}
-	return (*g)(add(nil, gp))
+	return (*g)(pointerAt(gp))
 }
 
 // gogo resumes a goroutine, and does not return.

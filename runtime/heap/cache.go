@@ -7,6 +7,8 @@ import (
 	"math/bits"
 	"sync/atomic"
 	"unsafe"
+
+	"github.com/mote/mote/runtime/linux"
 )
 
 // A Run is the free slots from next up to end, within one block.
@@ -74,8 +76,11 @@ func (c *Cache) Refill(h *Heap, class Class) bool {
 // takePartial pops a swept block. Only a sweep pushes, so a head seen twice is the same head.
 func (h *Heap) takePartial(class Class) *block {
 	for {
-		b := (*block)(unsafe.Add(nil, atomic.LoadUintptr(&h.partial[class])))
-		if b == nil || atomic.CompareAndSwapUintptr(&h.partial[class], uintptr(unsafe.Pointer(b)), b.next) {
+		head := atomic.LoadUintptr(&h.partial[class])
+		if head == 0 {
+			return nil
+		}
+		if b := linux.At[block](head); atomic.CompareAndSwapUintptr(&h.partial[class], head, b.next) {
 			return b
 		}
 	}

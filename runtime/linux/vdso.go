@@ -30,7 +30,7 @@ const (
 	dtSymtab  = 6
 )
 
-// At views an address as a pointer. The memory must not be on a goroutine's stack, or else the
+// At views an address, which the compiler will assume is not 0, as a pointer. The memory must not be on a goroutine's stack, or else the
 // stack must not move while the address is an integer.
 func At[T any](addr uintptr) *T { return (*T)(unsafe.Add(nil, addr)) }
 

@@ -7,7 +7,7 @@ ARCHIVE = mote-$(VERSION)-linux-amd64
 # Package runtime and the standard packages that we replace, by import path.
 RUNTIME = runtime $(sort $(shell cd runtime/std && find . -name '*.go' -printf '%h\n' | cut -c3-))
 
-.PHONY: build test lint vet-runtime conformance bench dist clean
+.PHONY: build test lint vet-runtime conformance stress bench dist clean
 
 build:
 	CGO_ENABLED=0 go build -o bin/mote ./cmd/mote
@@ -34,6 +34,9 @@ vet-runtime: build
 
 conformance:
 	go run ./tests/conformance
+
+stress:
+	go run ./tests/stress
 
 bench:
 	go run ./tests/bench

@@ -117,8 +117,7 @@ func (b *Build) Both(moteDir, stockDir string) error {
 	if err := b.goWith([]string{"-o=" + moteDir + "/"}, nil); err != nil {
 		return err
 	}
-	flags := b.args.Flags.Without(OwnSwitches...).Without("C", "tags").Words()
-	return runInForeground(b.stockGo(b.verb, slices.Concat([]string{"-o=" + stockDir + "/"}, flags, b.args.Packages)...))
+	return runInForeground(b.stockGo(b.verb, slices.Concat([]string{"-o=" + stockDir + "/"}, b.plainFlags(), b.args.Packages)...))
 }
 
 // keptProgram has "go run" build the program, but hand it to us.
@@ -151,8 +150,7 @@ func (b *Build) goWith(flags, rest []string) error {
 		return err
 	}
 	// Ours come last, so that they replace the user's -exec, which the hooks then honour.
-	userFlags := b.args.Flags.Without(OwnSwitches...).Without("C", "tags", "toolexec")
-	cmd, err := b.moteGo(b.verb, slices.Concat(userFlags.Words(), flags, packages, rest)...)
+	cmd, err := b.moteGo(b.verb, slices.Concat(b.plainFlags(), flags, packages, rest)...)
 	if err != nil {
 		return err
 	}
@@ -160,6 +158,12 @@ func (b *Build) goWith(flags, rest []string) error {
 		return b.blameCgo(err)
 	}
 	return nil
+}
+
+// plainFlags returns the user's flags that go to the go command as they are.
+// A -toolexec, which the hooks take over, goes only to builds on mote's runtime.
+func (b *Build) plainFlags() []string {
+	return b.args.Flags.Without(OwnSwitches...).Without("C", "tags", "toolexec").Words()
 }
 
 // moteGo returns a go command that works on mote's runtime.

@@ -57,6 +57,5 @@ func (b *Build) StockSize(scratch string) (int, error) {
 
 // inspectArgs returns the user's arguments with an output file and more flags for the linker.
 func (b *Build) inspectArgs(output, ldflags string) []string {
-	flags := b.args.Flags.Without(OwnSwitches...).Without("C", "tags", "toolexec").Words()
-	return slices.Concat(flags, []string{"-o=" + output, "-ldflags=" + b.settings.Get("ldflags") + " " + ldflags}, b.args.Packages)
+	return slices.Concat(b.plainFlags(), []string{"-o=" + output, "-ldflags=" + b.settings.Get("ldflags") + " " + ldflags}, b.args.Packages)
 }

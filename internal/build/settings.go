@@ -4,6 +4,7 @@ package build
 // command line, which wins, or in GOFLAGS.
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"strings"
@@ -73,6 +74,9 @@ func refuseUnsupported(settings goargs.Flags) error {
 	}
 	if mode := settings.Get("buildmode"); mode != "" && mode != "default" && mode != "exe" {
 		return fmt.Errorf("-buildmode=%s is not supported, only static executables; remove it, or use go build", mode)
+	}
+	if ldflags := settings.Get("ldflags"); strings.Contains(strings.ReplaceAll(ldflags, "=", " "), "-linkmode external") {
+		return errors.New("-linkmode=external is not supported; remove it from -ldflags, or use go build")
 	}
 	if compiler := settings.Get("compiler"); compiler != "" && compiler != "gc" {
 		return fmt.Errorf("-compiler=%s is not supported, only gc; remove it, or use go build", compiler)

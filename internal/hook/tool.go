@@ -6,7 +6,6 @@ package hook
 // go command, and a new mote recompiles nothing by itself.
 
 import (
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -123,11 +122,8 @@ func (c *Config) link(command []string) error {
 	return pack.File(valueOf(command, "-o"), c.Pack)
 }
 
-// checkLink refuses programs that need a dynamic loader or a C toolchain.
+// checkLink refuses programs that need a dynamic loader.
 func checkLink(command []string) error {
-	if valueOf(command, "-linkmode") == "external" {
-		return errors.New("-linkmode=external is not supported; remove it from -ldflags, or use go build")
-	}
 	packages, err := os.ReadFile(valueOf(command, "-importcfg"))
 	if err != nil {
 		return err

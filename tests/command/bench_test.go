@@ -14,7 +14,7 @@ func TestBench(t *testing.T) {
 		"slow":   "#!/bin/sh\nexec sleep 60\n",
 	})
 
-	t.Run("json", func(t *testing.T) {
+	p.subtest("json", func(t *testing.T, p *project) {
 		result := p.try("bench", "-runs", "7", ".", "./picky", "./broken", "-json", "--", "one argument")
 		wantEqual(t, result.Status, "exit status 1")
 		wantContains(t, result.Stderr, `./broken failed and was not timed: exit status 3: "no luck"`)
@@ -38,11 +38,11 @@ func TestBench(t *testing.T) {
 		}
 	})
 
-	t.Run("table", func(t *testing.T) {
+	p.subtest("table", func(t *testing.T, p *project) {
 		wantContains(t, p.mote("bench", "-runs=2", "main.go"), "Wall time", "Page faults", "main (mote)", "main (stock)", "█")
 	})
 
-	t.Run("programs that cannot be timed", func(t *testing.T) {
+	p.subtest("programs that cannot be timed", func(t *testing.T, p *project) {
 		result := p.try("bench", "-timeout=50ms", "./slow", "go.mod")
 		wantEqual(t, result.Stdout, "")
 		wantContains(t, result.Stderr, "./slow failed and was not timed: still running", "go.mod failed")

@@ -84,6 +84,14 @@ func (p project) with(env ...string) *project {
 	return &p
 }
 
+// subtest runs f with the project reporting to the subtest.
+func (p project) subtest(name string, f func(t *testing.T, p *project)) {
+	p.t.Run(name, func(t *testing.T) {
+		p.t = t
+		f(t, &p)
+	})
+}
+
 func (p *project) cmd(program string, args ...string) *exec.Cmd {
 	cmd := exec.Command(program, args...)
 	cmd.Dir = p.dir

@@ -141,9 +141,9 @@ func TestInstall(t *testing.T) {
 	const module = "github.com/mote/mote"
 	repo := snapshot(t).with("CGO_ENABLED=0")
 
-	t.Run("from a clone", func(t *testing.T) {
-		bin, clone := tempDir(t), *repo
-		clone.t, clone.dir = t, tempDir(t)
+	repo.subtest("from a clone", func(t *testing.T, clone *project) {
+		bin := tempDir(t)
+		clone.dir = tempDir(t)
 		clone.run("git", "clone", "-q", repo.dir, ".")
 		clone.with("GOBIN="+bin).run("go", "install", "./cmd/mote")
 		check(t, os.RemoveAll(clone.dir))

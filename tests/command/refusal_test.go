@@ -20,6 +20,7 @@ func TestRefusals(t *testing.T) {
 		{"", "build -buildmode pie", "-buildmode=pie is not supported"},
 		{"GOFLAGS=-buildmode=c-shared", "build", "-buildmode=c-shared is not supported"},
 		{"", "build -compiler=gccgo", "-compiler=gccgo is not supported"},
+		{"", "build -ldflags=-linkmode=external", "-linkmode=external is not supported"},
 		{"GOOS=windows", "build", "set GOOS=linux GOARCH=amd64"},
 		{"GOARCH=arm64", "vet", "linux/arm64 is not supported"},
 		{"GOEXPERIMENT=simd", "build", "GOEXPERIMENT=simd"},
@@ -88,9 +89,7 @@ func TestCgo(t *testing.T) {
 	single.refused("needs cgo", "run", "main.go")
 }
 
-func TestRefusedAtLink(t *testing.T) {
-	p := newProject(t, nil)
-	p.refused("-linkmode=external is not supported", "build", "-ldflags=-linkmode external")
-	p.write(files{"load.go": "package main\n\nimport _ \"plugin\"\n"})
+func TestPlugin(t *testing.T) {
+	p := newProject(t, files{"load.go": "package main\n\nimport _ \"plugin\"\n"})
 	p.refused("package plugin needs cgo", "build")
 }

@@ -51,7 +51,7 @@ func main() {
 func TestRun(t *testing.T) {
 	p := newProject(t, files{"main.go": probe})
 
-	t.Run("arguments, input and status", func(t *testing.T) {
+	p.subtest("arguments, input and status", func(t *testing.T, p *project) {
 		cmd := p.cmd(p.command, "run", "main.go", "echo", "-race", "", "a b", "x.go")
 		cmd.Stdin = strings.NewReader("input")
 		result := harness.Run(cmd, limit)
@@ -60,7 +60,7 @@ func TestRun(t *testing.T) {
 		wantEqual(t, result.Status, "exit status 42")
 	})
 
-	t.Run("environment", func(t *testing.T) {
+	p.subtest("environment", func(t *testing.T, p *project) {
 		cmd := p.with("CGO_ENABLED=1", "ODD=a b\n\xff").cmd(p.command, "run", ".", "env")
 		want := cmd.Environ()
 		if got := strings.Split(harness.Run(cmd, limit).Stdout, "\x00"); !slices.Equal(got, want) {
@@ -69,11 +69,11 @@ func TestRun(t *testing.T) {
 		wantEqual(t, p.mote("run", ".", "goroot"), p.run("go", "env", "GOROOT"))
 	})
 
-	t.Run("exec", func(t *testing.T) {
+	p.subtest("exec", func(t *testing.T, p *project) {
 		wantContains(t, p.mote("run", "-exec", "env ADDED=1", ".", "env"), "ADDED=1")
 	})
 
-	t.Run("tracebacks name real files", func(t *testing.T) {
+	p.subtest("tracebacks name real files", func(t *testing.T, p *project) {
 		stderr := p.try("run", ".", "panic").Stderr
 		wantContains(t, stderr, "/src/strings/strings.go:", p.path("main.go:"))
 		for _, match := range regexp.MustCompile(`\n\t(.*):\d+`).FindAllStringSubmatch(stderr, -1) {
@@ -82,7 +82,7 @@ func TestRun(t *testing.T) {
 		}
 	})
 
-	t.Run("signals", func(t *testing.T) {
+	p.subtest("signals", func(t *testing.T, p *project) {
 		cmd := p.cmd(p.command, "run", ".", "wait")
 		_, err := cmd.StdinPipe() // held open, so that the program stays
 		check(t, err)
@@ -131,7 +131,7 @@ func TestTest(t *testing.T) {
 	const half = "\nfunc half(n int) int { return n / 2 }\n"
 	p := newProject(t, files{"main.go": hello + half, "main_test.go": suite, "untested/u.go": "package untested\n" + half})
 
-	t.Run("environment and flags", func(t *testing.T) {
+	p.subtest("environment and flags", func(t *testing.T, p *project) {
 		p, shown := p.with("CGO_ENABLED=0"), regexp.MustCompile(`(?m)^show .*`)
 		args := []string{"test", "-vet=off", ".", "-run", "Show", "-v", "-word", "given"}
 		got := strings.Join(shown.FindAllString(p.mote(args...), -1), "\n")
@@ -139,7 +139,7 @@ func TestTest(t *testing.T) {
 		wantContains(t, got, "show given")
 	})
 
-	t.Run("results are cached until an input changes", func(t *testing.T) {
+	p.subtest("results are cached until an input changes", func(t *testing.T, p *project) {
 		p.mote("test", "-run=Pass", ".")
 		wantContains(t, p.mote("test", "-run=Pass", "."), "(cached)")
 		result := p.with("BREAK=1").try("test", "-run=Pass", "-json", ".")
@@ -147,16 +147,16 @@ func TestTest(t *testing.T) {
 		wantContains(t, result.Stdout, `"Action":"fail","Package":"example.com/app","Test":"TestPass"`)
 	})
 
-	t.Run("binary", func(t *testing.T) {
+	p.subtest("binary", func(t *testing.T, p *project) {
 		p.mote("test", "-c")
 		wantEqual(t, p.run(p.path("app.test"), "-test.run=Pass"), "PASS\n")
 	})
 
-	t.Run("coverage", func(t *testing.T) {
+	p.subtest("coverage", func(t *testing.T, p *project) {
 		wantContains(t, p.mote("test", "-cover", "./..."), "coverage: 50.0%", "coverage: 0.0%")
 	})
 
-	t.Run("standard package that embeds files", func(t *testing.T) {
+	p.subtest("standard package that embeds files", func(t *testing.T, p *project) {
 		wantContains(t, p.mote("test", "-vet=off", "embed/internal/embedtest"), "ok ")
 	})
 }

@@ -90,6 +90,9 @@ func (pp *p) supervise(now int64) bool {
 			return othersWait
 		}
 	}
+	if othersWait {
+		pp.overdue = true
+	}
 	if expired && (othersWait || pp.retired()) {
 		pp.yield = true
 		pp.preempt(true)

@@ -100,7 +100,7 @@ func godebugCount(name string) {
 			atomic.Xadd64(&c.events, 1)
 			return
 		}
-		c := (*godebugCounter)(persistentalloc(unsafe.Sizeof(godebugCounter{})))
+		c := persistentNew[godebugCounter]()
 		c.name, c.next = name, (*godebugCounter)(first)
 		casPointer(&godebugCounters, first, unsafe.Pointer(c))
 	}

@@ -97,11 +97,11 @@ func findItab(inter *abi.InterfaceType, t *_type) *itab {
 	if t == nil || t.TFlag&abi.TFlagUncommon == 0 {
 		return nil // Only types with the uncommon part have methods.
 	}
-	entry := cacheEntry{uintptr(unsafe.Pointer(t)), uintptr(unsafe.Pointer(inter))}
+	entry := cacheEntry{addressOf(t), addressOf(inter)}
 	known := loadCache(&itabs).find(&entry, 3)
 	if known[0] != entry[0] || known[1] != entry[1] {
 		// Threads that race here each build an itab, and all then use the one that was cached first.
-		entry[2] = uintptr(unsafe.Pointer(makeItab(inter, t)))
+		entry[2] = addressOf(makeItab(inter, t))
 		known = addToCache(&itabs, &entry, 3)
 	}
 	return (*itab)(pointerAt(known[2]))
@@ -109,14 +109,14 @@ func findItab(inter *abi.InterfaceType, t *_type) *itab {
 
 func makeItab(inter *abi.InterfaceType, t *_type) *itab {
 	// The linker's itabs include some that only say "not implemented".
-	linked := (*itab)(pointerAt(table.FindItab(uintptr(unsafe.Pointer(inter)), uintptr(unsafe.Pointer(t)))))
+	linked := (*itab)(pointerAt(table.FindItab(addressOf(inter), addressOf(t))))
 	if linked != nil && linked.Fun[0] != 0 {
 		return linked
 	}
 	if matchMethods(inter, t, nil) != "" {
 		return nil
 	}
-	tab := (*itab)(persistentalloc(unsafe.Offsetof(itab{}.Fun) + 8*uintptr(len(inter.Methods))))
+	tab := (*itab)(persistentalloc(unsafe.Offsetof(itab{}.Fun) + ptrSize*uintptr(len(inter.Methods))))
 	tab.Inter, tab.Type, tab.Hash = inter, t, t.Hash
 	matchMethods(inter, t, unsafe.Pointer(&tab.Fun))
 	return tab
@@ -140,7 +140,7 @@ func matchMethods(inter *abi.InterfaceType, t *_type, code unsafe.Pointer) (miss
 			return textAtOffset(want.Name)
 		}
 		if code != nil {
-			*(*uintptr)(add(code, 8*uintptr(i))) = uintptr(codeAtOffset(have[next].Ifn))
+			*(*uintptr)(add(code, ptrSize*uintptr(i))) = uintptr(codeAtOffset(have[next].Ifn))
 		}
 	}
 	return ""
@@ -176,7 +176,7 @@ func assertE2I2(inter *abi.InterfaceType, t *_type) *itab { return findItab(inte
 func typeAssert(site *abi.TypeAssert, t *_type) *itab {
 	tab := getitab(site.Inter, t, site.CanFail)
 	if t != nil {
-		entry := cacheEntry{uintptr(unsafe.Pointer(t)), uintptr(unsafe.Pointer(tab))}
+		entry := cacheEntry{addressOf(t), addressOf(tab)}
 		addToCache((**typeCache)(unsafe.Pointer(&site.Cache)), &entry, 2)
 	}
 	return tab
@@ -186,12 +186,12 @@ func typeAssert(site *abi.TypeAssert, t *_type) *itab {
 // It returns the first case that t implements, or the number of cases.
 func interfaceSwitch(site *abi.InterfaceSwitch, t *_type) (chosen int, tab *itab) {
 	for ; chosen < site.NCases; chosen++ {
-		inter := *(**abi.InterfaceType)(add(unsafe.Pointer(&site.Cases), 8*uintptr(chosen)))
+		inter := *(**abi.InterfaceType)(add(unsafe.Pointer(&site.Cases), ptrSize*uintptr(chosen)))
 		if tab = findItab(inter, t); tab != nil {
 			break
 		}
 	}
-	entry := cacheEntry{uintptr(unsafe.Pointer(t)), uintptr(chosen), uintptr(unsafe.Pointer(tab))}
+	entry := cacheEntry{addressOf(t), uintptr(chosen), addressOf(tab)}
 	addToCache((**typeCache)(unsafe.Pointer(&site.Cache)), &entry, 3)
 	return chosen, tab
 }

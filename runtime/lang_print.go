@@ -21,9 +21,7 @@ type (
 )
 
 // bytes views s as a slice, which must not be written to.
-func bytes(s string) []byte {
-	return *(*[]byte)(unsafe.Pointer(&slice{unsafe.Pointer(unsafe.StringData(s)), len(s), len(s)}))
-}
+func bytes(s string) []byte { return sliceAt[byte](stringData(s), len(s)) }
 
 //go:noinline
 func printstring(s string) { gwrite(bytes(s)) }

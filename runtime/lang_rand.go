@@ -59,18 +59,17 @@ func rand() uint64 {
 
 func randSlow() uint64 {
 	// The calls below have stack checks, at which the goroutine must not move to another thread.
-	mp := getg().m
-	mp.locks++
+	mp := acquirem()
 	if mp.rand.strong == nil {
 		mp.rand.seed()
 	}
 	x := nextRandom(mp.rand.strong)
-	mp.locks--
+	releasem(mp)
 	return x
 }
 
 func (r *randState) seed() {
-	strong := (*chacha8rand.State)(persistentalloc(unsafe.Sizeof(chacha8rand.State{})))
+	strong := persistentNew[chacha8rand.State]()
 	randRoot.lock.lock()
 	if !randRoot.seeded {
 		randRoot.seeded = true

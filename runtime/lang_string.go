@@ -93,18 +93,12 @@ func totalLength(parts []string) (n int, last string) {
 
 func concatstrings(buf *tmpBuf, parts []string) string {
 	n, last := totalLength(parts)
-	if n == len(last) && (buf != nil || !isOnStack(uintptr(stringData(last)))) {
+	if n == len(last) && (buf != nil || !getg().stack.contains(uintptr(stringData(last)))) {
 		return last
 	}
 	p := stringSpace(buf, n)
 	copyStrings(p, parts)
 	return stringAt(p, n)
-}
-
-// isOnStack reports whether p points into the running goroutine's stack.
-func isOnStack(p uintptr) bool {
-	s := &getg().stack
-	return p-s.lo < s.hi-s.lo
 }
 
 // concatstring2 is the commonest case by far, and does without the loops.
@@ -180,7 +174,7 @@ func stringtoslicerune(buf *[32]rune, s string) []rune {
 	} else {
 		used := 4 * uintptr(n)
 		size := roundupsize(used, true)
-		runes = unsafe.Slice((*rune)(allocateFilling(size, used)), size/4)[:n]
+		runes = sliceAt[rune](allocateFilling(size, used), int(size/4))[:n]
 	}
 	i := 0
 	for _, r := range s {

@@ -43,7 +43,7 @@ func reflect_addReflectOff(target unsafe.Pointer) int32 {
 
 func madeTarget(offset int32) unsafe.Pointer {
 	array := atomic.Loadp(unsafe.Pointer(&madeOffsets.array))
-	return *(*unsafe.Pointer)(add(array, 8*uintptr(firstMadeOffset-offset)))
+	return *(*unsafe.Pointer)(add(array, ptrSize*uintptr(firstMadeOffset-offset)))
 }
 
 func typesStart() unsafe.Pointer {

@@ -75,7 +75,7 @@ func checkOneAllocation(p unsafe.Pointer, size uintptr, complaint string) {
 //go:noinline
 func allocationOf(p unsafe.Pointer, offset uintptr) uintptr {
 	address := uintptr(p) + offset
-	if isOnStack(address) {
+	if getg().stack.contains(address) {
 		return 1
 	}
 	return objectBase(address)

@@ -24,7 +24,7 @@ func reflect_compiledTypelinks() (types []*_type, otherModules [][]*_type) {
 		for offset := uintptr(8); offset < table.TypeDescriptorsLen(); {
 			t := (*_type)(add(typesStart(), offset))
 			*list = append(*list, t)
-			offset += uintptr(t.DescriptorSize()+7) &^ 7
+			offset += alignUp(uintptr(t.DescriptorSize()), ptrSize)
 		}
 		storePointer(&linkedTypes, unsafe.Pointer(list))
 	}
@@ -38,7 +38,7 @@ func reflect_typelinks() (sections []unsafe.Pointer, offsets [][]int32) {
 	types, _ := reflect_compiledTypelinks()
 	list := make([]int32, len(types))
 	for i, t := range types {
-		list[i] = int32(uintptr(unsafe.Pointer(t)) - uintptr(typesStart()))
+		list[i] = int32(addressOf(t) - uintptr(typesStart()))
 	}
 	return []unsafe.Pointer{typesStart()}, [][]int32{list}
 }

@@ -1,0 +1,62 @@
+//go:build mote
+
+// What the standard library can name and mote does not do. Each entry point says so in the way that
+// its signature allows: an error if it returns one, else a panic.
+
+package runtime
+
+import "unsafe"
+
+// An unsupportedError names a feature of the stock runtime.
+type unsupportedError string
+
+func (e unsupportedError) Error() string { return string(e) + " is not supported by the mote runtime" }
+
+// StartTrace returns an error, as mote has no execution tracer.
+func StartTrace() error { return unsupportedError("execution tracing") }
+
+// StopTrace does nothing, as no trace can be running.
+func StopTrace() {}
+
+// ReadTrace returns nil, as no trace can be running.
+func ReadTrace() []byte { return nil }
+
+// Annotations have no effect unless a trace is running, in any Go runtime.
+
+//go:linkname trace_userTaskCreate runtime/trace.userTaskCreate
+func trace_userTaskCreate(id, parent uint64, name string) {}
+
+//go:linkname trace_userTaskEnd runtime/trace.userTaskEnd
+func trace_userTaskEnd(id uint64) {}
+
+//go:linkname trace_userRegion runtime/trace.userRegion
+func trace_userRegion(id, mode uint64, name string) {}
+
+//go:linkname trace_userLog runtime/trace.userLog
+func trace_userLog(id uint64, category, message string) {}
+
+// The flight recorder links these, and calls them only once StartTrace has succeeded.
+
+//go:linkname traceAdvance
+func traceAdvance(stop bool) {}
+
+//go:linkname traceClockNow
+func traceClockNow() uint64 { return uint64(nanotime()) }
+
+//go:linkname trace_unitsPerSecond runtime/trace.runtime_traceClockUnitsPerSecond
+func trace_unitsPerSecond() uint64 { return 1e9 }
+
+//go:linkname debug_WriteHeapDump runtime/debug.WriteHeapDump
+func debug_WriteHeapDump(fd uintptr) { panic(unsupportedError("debug.WriteHeapDump")) }
+
+// CPUProfile panics, as in every Go release since 1.9.
+//
+// Deprecated: use package runtime/pprof.
+func CPUProfile() []byte { panic("CPUProfile no longer available") }
+
+// SetCgoTraceback has no effect: its functions describe C frames, and a mote program has none.
+func SetCgoTraceback(version int, traceback, context, symbolizer unsafe.Pointer) {
+	if version != 0 {
+		panic("unsupported version")
+	}
+}

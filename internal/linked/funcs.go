@@ -56,6 +56,24 @@ func (f *Func) InlineAt(offset int) *Inline {
 	return nil
 }
 
+// InlineChanges returns the offsets at which InlineAt gives another answer than just before.
+func (f *Func) InlineChanges() (offsets []int) {
+	for _, run := range f.inline {
+		if run.End < len(f.Code) {
+			offsets = append(offsets, run.End)
+		}
+	}
+	return offsets
+}
+
+// Outermost returns an offset that has the position, in the function's own source, of the code at another.
+func (f *Func) Outermost(offset int) int {
+	for inline := f.InlineAt(offset); inline != nil; inline = f.InlineAt(offset) {
+		offset = inline.Call
+	}
+	return offset
+}
+
 // FileAt returns the source file at an offset.
 func (f *Func) FileAt(offset int) string {
 	if name, ok := f.files[f.file.At(offset)]; ok {

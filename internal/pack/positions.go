@@ -40,10 +40,17 @@ type positions struct {
 
 // findPositions makes the fewest rows that are exact at the entry, at the offsets given,
 // and at the call of everything that is inlined at those.
+//
+// What is inlined in a hidden function counts as the line that called it: tracebacks
+// would not show those frames, which make up a third of a small program's tables.
 func findPositions(f *linked.Func, offsets []int, strip bool) positions {
 	isCall := map[int]bool{}
 	offsets = append([]int{0}, offsets...)
-	for i := 0; i < len(offsets); i++ {
+	hidden := IsHidden(f.Name)
+	if table.Flags(funcAttributes(f))&table.NoPreempt == 0 {
+		offsets = append(offsets, runtimeEdges(f)...)
+	}
+	for i := 0; i < len(offsets) && !hidden; i++ {
 		if inline := f.InlineAt(offsets[i]); inline != nil && !isCall[inline.Call] {
 			isCall[inline.Call] = true
 			offsets = append(offsets, inline.Call)
@@ -53,7 +60,11 @@ func findPositions(f *linked.Func, offsets []int, strip bool) positions {
 	p := positions{fn: f, strip: strip}
 	p.rows = []row{{scope: scope{file: f.FileAt(0)}, line: f.StartLine}}
 	for _, offset := range sortedSet(offsets) {
-		next := row{offset, scope{f.InlineAt(offset), f.FileAt(offset)}, max(f.Line.At(offset), 0)}
+		at := offset
+		if hidden {
+			at = f.Outermost(offset)
+		}
+		next := row{offset, scope{f.InlineAt(at), f.FileAt(at)}, max(f.Line.At(at), 0)}
 		last := p.rows[len(p.rows)-1]
 		// Even when stripped, the row of an inlined call starts on that call's line:
 		// a crash prints the row's address for symbolize to look up.
@@ -63,6 +74,18 @@ func findPositions(f *linked.Func, offsets []int, strip bool) positions {
 		}
 	}
 	return p
+}
+
+// runtimeEdges returns where inlined runtime code starts and ends, as a signal must not suspend it.
+func runtimeEdges(f *linked.Func) (offsets []int) {
+	inside := false
+	for _, offset := range f.InlineChanges() {
+		inline := f.InlineAt(offset)
+		if now := inline != nil && IsHidden(inline.Name); now != inside {
+			offsets, inside = append(offsets, offset), now
+		}
+	}
+	return offsets
 }
 
 func sortedSet(numbers []int) []int {

@@ -100,6 +100,9 @@ func (t *Twin) frame(pc uint64) (function, position string, err error) {
 		return "", "", fmt.Errorf("pc=%#x is not in the binary's code; the text is damaged", pc)
 	}
 	offset := int(pc - f.Entry)
+	if pack.IsHidden(f.Name) { // the runtime's tables do not show what is inlined there
+		offset = f.Outermost(offset)
+	}
 	function = f.Name
 	if inline := f.InlineAt(offset); inline != nil {
 		function = inline.Name

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/arch/x86/x86asm"
 
 	"github.com/mote/mote/internal/linked"
+	"github.com/mote/mote/internal/pack"
 	"github.com/mote/mote/runtime/table"
 )
 
@@ -119,6 +120,10 @@ func (c funcCheck) instructions(everyPosition bool) {
 		} else if everyPosition || usesPointer(inst) {
 			c.sites(offset)
 		}
+		if inline := c.want.InlineAt(offset); !c.got.Is(table.NoPreempt) {
+			hidden := c.got.SiteAt(c.got.Entry() + uintptr(offset)).Hidden()
+			same(c, "Hidden", offset, hidden, inline != nil && pack.IsHidden(inline.Name))
+		}
 	}
 }
 
@@ -139,13 +144,20 @@ func spell(text table.Text) string {
 
 // sites checks every logical frame at an offset.
 func (c funcCheck) sites(offset int) {
-	for site := c.got.SiteAt(c.got.Entry() + uintptr(offset)); ; site = site.Parent() {
+	site := c.got.SiteAt(c.got.Entry() + uintptr(offset))
+	shown := func(offset int) int {
+		if c.got.Is(table.Hidden) {
+			return c.want.Outermost(offset)
+		}
+		return offset
+	}
+	for offset = shown(offset); ; site = site.Parent() {
 		source, inline := c.want.Source, c.want.InlineAt(offset)
 		if inline != nil {
 			source = inline.Source
 		}
 		file, line := c.want.FileAt(offset), max(c.want.Line.At(offset), 0)
-		at := int(site.PC() - c.got.Entry())
+		at := shown(int(site.PC() - c.got.Entry()))
 		same(c, "inlined call at Site.PC", offset, c.want.InlineAt(at), inline)
 		same(c, "line at Site.PC", offset, max(c.want.Line.At(at), 0), line)
 		same(c, "SiteAt(Site.PC)", offset, c.got.SiteAt(site.PC()), site)

@@ -81,7 +81,8 @@ type Site struct {
 
 // SiteAt returns the innermost logical frame at pc. It is exact at the entry, at the last
 // byte of a call and at an instruction that can fault; elsewhere it is the nearest such
-// site before pc. In a program that can profile itself it is exact everywhere.
+// site before pc, but Hidden is right wherever the function may be preempted. In a program that
+// can profile itself it is exact everywhere. A Hidden function shows no inlined frames.
 func (f Func) SiteAt(pc uintptr) Site { return f.site(pc, never) }
 
 // site returns the site at pc or at the row with an index; the other argument is never.

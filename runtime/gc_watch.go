@@ -8,6 +8,7 @@
 package runtime
 
 import (
+	"internal/runtime/sys"
 	"unsafe"
 
 	"github.com/mote/mote/runtime/heap"
@@ -39,6 +40,7 @@ var watchers struct {
 	lock    mutex
 	buckets []*watcher
 	count   int
+	kinds   uint // a bit for each that has ever been added
 	lastID  uint64
 }
 
@@ -50,9 +52,10 @@ func bucketFor(addr uintptr) **watcher {
 // addWatcher is called with the lock held, and with the object kept alive.
 func addWatcher(w *watcher) {
 	gcHooks.settleWatchers = settleWatchers
-	if watchers.count >= len(watchers.buckets) {
-		old := watchers.buckets
-		watchers.buckets = make([]*watcher, max(8, 2*len(old)))
+	watchers.kinds |= 1 << w.kind
+	const fewest = 8
+	if old := watchers.buckets; watchers.count >= len(old) || len(old) > 64*(watchers.count+fewest) {
+		watchers.buckets = make([]*watcher, fewest<<sys.Len64(uint64(watchers.count/fewest)))
 		for _, list := range old {
 			for list != nil {
 				moved := list
@@ -124,6 +127,9 @@ func settleWatchers() {
 
 // eachOrphan removes and visits the records of the given kinds whose objects are unmarked.
 func eachOrphan(kinds uint, visit func(*watcher)) {
+	if watchers.kinds&kinds == 0 {
+		return
+	}
 	for i := range watchers.buckets {
 		for link := &watchers.buckets[i]; *link != nil; {
 			if w := *link; kinds>>w.kind&1 != 0 && !mheap.Marked(w.addr) {
@@ -144,6 +150,9 @@ func eachOrphan(kinds uint, visit func(*watcher)) {
 func weak_register(p unsafe.Pointer) unsafe.Pointer {
 	if start, end := table.StaticData(); start <= uintptr(p) && uintptr(p) < end {
 		return add(p, immortalHandle)
+	}
+	if objectBase(uintptr(p)) == 0 {
+		fatal("weak pointer to memory that is not Go's")
 	}
 	watchers.lock.lock()
 	var handle unsafe.Pointer

@@ -207,7 +207,8 @@ func pollWait(pd *pollDesc, mode int) int {
 	for woken := false; ; woken = true {
 		// Timers fire with their lock held and then take pd's, so arm ours first.
 		deadline := side.deadline
-		if deadline != 0 && !side.ready {
+		timed := deadline != 0 && !side.ready
+		if timed {
 			gp.ownTimer(localTimers(), deadlinePassed, addressOf(pd)).reset(deadline, 0)
 		}
 		pd.lock.lock()
@@ -216,7 +217,7 @@ func pollWait(pd *pollDesc, mode int) int {
 			result = pd.check(mode)
 		}
 		finished := result != pollOK || side.ready
-		if finished || side.deadline != deadline {
+		if finished || side.deadline != deadline || deadline != 0 && !timed {
 			side.ready = side.ready && !finished
 			pd.lock.unlock()
 		} else {
@@ -225,7 +226,7 @@ func pollWait(pd *pollDesc, mode int) int {
 			gopark(&pd.lock, waitIO)
 			netpoll.waiters.Add(-1)
 		}
-		if deadline != 0 && gp.timer != nil && gp.timer.fire != nil {
+		if timed {
 			gp.timer.reset(0, 0)
 		}
 		if finished {

@@ -52,8 +52,11 @@ func efaceeq(t *_type, a, b unsafe.Pointer) bool {
 
 // ifaceeq is efaceeq for interfaces with methods. Comparing with a sentinel error does not leave it.
 func ifaceeq(tab *itab, a, b unsafe.Pointer) bool {
-	t := dynamicType(tab)
-	if t == nil || t.Equal == nil {
+	if tab == nil {
+		return true
+	}
+	t := tab.Type
+	if t.Equal == nil {
 		return efaceeq(t, a, b)
 	}
 	if t.IsDirectIface() {

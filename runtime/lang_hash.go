@@ -73,6 +73,8 @@ func hashDynamic(t *_type, data *unsafe.Pointer, seed uintptr) uintptr {
 		panicAboutType("hash of unhashable type ", t)
 	case t.IsDirectIface():
 		return memhash64(unsafe.Pointer(data), seed)
+	case t.TFlag&abi.TFlagRegularMemory != 0:
+		return memhash(*data, seed, t.Size_)
 	}
 	return typehash(t, *data, seed)
 }

@@ -11,7 +11,6 @@
 package runtime
 
 import (
-	"internal/stringslite"
 	"unsafe"
 
 	"github.com/mote/mote/runtime/linux"
@@ -107,20 +106,10 @@ func os_runtime_args() []string {
 func syscall_runtime_envs() []string {
 	envs := make([]string, envCount())
 	for i := range envs {
-		entry := argv_index(argv, argc+1+int32(i))
-		envs[i] = unsafe.String(entry, indexNull(entry))
+		envs[i] = gostringnocopy(argv_index(argv, argc+1+int32(i)))
 	}
 	return envs
 }
-
-// indexNull is findnull with vector instructions, which repay their size on a whole environment.
-// The search stops at the block that holds the zero, so the length that it is given need not be real.
-func indexNull(s *byte) int {
-	return stringslite.IndexByte(unsafe.String(s, maxArgLength), 0)
-}
-
-// maxArgLength is the kernel's MAX_ARG_STRLEN.
-const maxArgLength = 32 * linux.PageSize
 
 //go:linkname getAuxv
 func getAuxv() []uintptr { return auxv }

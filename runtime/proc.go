@@ -100,9 +100,11 @@ var (
 func allgadd(gp *g) {
 	allglock.lock()
 	if len(allgs) == cap(allgs) {
-		room := max(8, 2*len(allgs))
-		larger := sliceAt[*g](persistentalloc(uintptr(room)*ptrSize), room)
-		allgs = larger[:copy(larger, allgs)]
+		// Not by copy, which would link the descriptors of g and of every type that it leads to.
+		room := max(8, 2*allglen)
+		larger := persistentalloc(room * ptrSize)
+		memmove(larger, unsafe.Pointer(unsafe.SliceData(allgs)), allglen*ptrSize)
+		allgs = sliceAt[*g](larger, int(room))[:allglen]
 	}
 	allgs = allgs[:len(allgs)+1]
 	allgs[allglen] = gp

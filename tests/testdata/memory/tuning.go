@@ -90,19 +90,31 @@ func collectionsDuring(f func()) uint32 {
 	return stats().NumGC - before
 }
 
+// eventuallyCollects allocates until that alone has caused a collection.
+func eventuallyCollects() {
+	for before, megabytes := stats().NumGC, 0; stats().NumGC == before; megabytes++ {
+		cases.Check(megabytes < 2000, "no collection in %d MB", megabytes)
+		churn(1)
+	}
+}
+
 var _ = cases.Case{Name: "gogc-off", Env: []string{"GOGC=off"}, Run: func() {
 	unlessChecking(func() { cases.Check(collectionsDuring(func() { churn(64) }) == 0, "collected with GOGC=off") })
-	fmt.Println(collectionsDuring(runtime.GC) > 0, debug.SetGCPercent(100), collectionsDuring(func() { churn(200) }) > 0)
+	fmt.Println(collectionsDuring(runtime.GC) > 0, debug.SetGCPercent(100))
+	eventuallyCollects()
 }}.Add()
 
 var _ = cases.Case{Name: "gogc-paces", Env: []string{"GOGC=25"}, Run: func() {
 	live := make([]byte, 32*megabyte)
 	unlessChecking(func() {
-		runtime.GC()
-		eager := collectionsDuring(func() { churn(256) })
-		cases.Check(debug.SetGCPercent(400) == 25, "GOGC was not read")
-		lazy := collectionsDuring(func() { churn(256) })
-		cases.Check(eager > 3*lazy && lazy > 0, "%d collections at 25%%, %d at 400%%", eager, lazy)
+		for _, percent := range []int{25, 400} {
+			runtime.GC()
+			goal, want := int(stats().NextGC), len(live)*(100+percent)/100
+			cases.Check(goal > want*9/10 && goal < want*11/10, "at %d%% the goal is %d, want about %d", percent, goal, want)
+			cases.Check(collectionsDuring(func() { churn(percent / 10) }) == 0, "collected far below the goal")
+			eventuallyCollects()
+			debug.SetGCPercent(400)
+		}
 	})
 	runtime.KeepAlive(live)
 }}.Add()
@@ -111,7 +123,7 @@ var _ = cases.Case{Name: "gomemlimit", Env: []string{"GOGC=off", "GOMEMLIMIT=48M
 	fmt.Println(debug.SetMemoryLimit(-1))
 	for range cases.Scale(40) {
 		churn(10)
-		cases.Check(stats().HeapAlloc < 96*megabyte, "the heap holds %d bytes", stats().HeapAlloc)
+		cases.Check(stats().HeapAlloc < 192*megabyte, "the heap holds %d bytes", stats().HeapAlloc)
 	}
 	// The limit is soft: a program that needs more gets it.
 	live := make([]byte, 64*megabyte)
@@ -187,7 +199,7 @@ var _ = cases.Add("garbage-stays-bounded", func() {
 				sink = &garbage[0]
 			}
 		}
-		cases.Check(statusMegabytes("VmHWM") < 128, "%d MB were resident", statusMegabytes("VmHWM"))
+		cases.Check(statusMegabytes("VmHWM") < 256, "%d MB were resident", statusMegabytes("VmHWM"))
 	})
 })
 

@@ -92,17 +92,16 @@ func (gp *g) popDefer(sp uintptr) (fn func(), ok bool) {
 
 // popOpenDefer takes the last pending open-coded defer of a frame.
 func (f *frame) popOpenDefer() (fn func(), ok bool) {
-	if !f.site.openDefers {
+	if f.site.deferBits == 0 {
 		return nil, false
 	}
-	bits, slots, _ := f.site.fn.OpenDefers()
-	pending := linux.At[uint8](f.varp() - bits)
+	pending := linux.At[uint8](f.varp() - f.site.deferBits)
 	if *pending == 0 {
 		return nil, false
 	}
 	i := uintptr(sys.Len8(*pending) - 1)
 	*pending &^= 1 << i
-	return *linux.At[func()](f.varp() - slots + i*ptrSize), true
+	return *linux.At[func()](f.varp() - f.site.deferSlots + i*ptrSize), true
 }
 
 // deferreturn runs its caller's pending defers. A function with records calls it when it returns, and

@@ -74,9 +74,9 @@ var nilPanic PanicNilError
 // recovery resumes the frame whose deferred call recovered.
 func recovery(gp *g) {
 	at := gp._panic.cursor
-	fn := table.Find(at.pc)
-	at.pc = fn.DeferReturn()
-	_, _, gp.resumeOpenDefers = fn.OpenDefers()
+	var scratch callSite
+	site := siteAt(at.pc, &scratch, true)
+	at.pc, gp.resumeOpenDefers = site.deferReturn, site.deferBits != 0
 
 	// The panics in the frames to be discarded are over. A Goexit cannot be, so it goes on instead.
 	for p := gp._panic; p != nil && p.depth >= at.depth; p = gp._panic {

@@ -39,10 +39,12 @@ type callSite struct {
 	frameSize    uintptr
 	kind         table.Kind
 	last         bool // no caller can be found
-	openDefers   bool
 	inlining     inlining
 	locals, args pointerMap
 	objects      table.Objects
+
+	deferReturn           uintptr // where the function resumes after a recovery, or 0
+	deferBits, deferSlots uintptr // of its open-coded defers, as distances below varp; or 0
 }
 
 // A pointerMap is a bitmap with its first 64 bits at hand, as few have more.
@@ -110,10 +112,12 @@ func (site *callSite) decode(pc uintptr) bool {
 		return false
 	}
 	locals, args := fn.StackMaps(max(pc-1, fn.Entry()))
-	_, _, openDefers := fn.OpenDefers()
 	*site = callSite{
 		pc: pc, fn: fn, frameSize: fn.SPDelta(pc), kind: fn.Kind(), last: fn.Is(table.TopFrame | table.SPWrite),
-		openDefers: openDefers, locals: mapOf(locals), args: mapOf(args), objects: fn.Objects(),
+		locals: mapOf(locals), args: mapOf(args), objects: fn.Objects(),
+	}
+	if site.deferReturn = fn.DeferReturn(); site.deferReturn != 0 {
+		site.deferBits, site.deferSlots, _ = fn.OpenDefers()
 	}
 	return true
 }
@@ -174,12 +178,11 @@ func (f *frame) eachLiveSpan(visit func(addr uintptr, mask uint64)) {
 	site := f.site
 	if f.callee == table.Sigpanic {
 		// A frame that faulted goes on only if it recovers, and then from its call of deferreturn.
-		resume := site.fn.DeferReturn()
-		if resume == 0 {
+		if site.deferReturn == 0 {
 			return
 		}
 		var scratch callSite
-		site = siteAt(resume+1, &scratch, true)
+		site = siteAt(site.deferReturn+1, &scratch, true)
 	}
 	if f.hasLocals() {
 		eachSpan(f.varp()-site.locals.Words*ptrSize, site.locals, visit)

@@ -10,10 +10,9 @@ package runtime
 
 import (
 	"internal/runtime/atomic"
-	"internal/runtime/cgroup"
 	"internal/runtime/sys"
-	"unsafe"
 
+	"github.com/mote/mote/runtime/cgroup"
 	"github.com/mote/mote/runtime/linux"
 )
 
@@ -139,37 +138,16 @@ func usableCPUs() (n int) {
 	return max(n, 1)
 }
 
-func defaultProcs() (n int) {
-	n = usableCPUs()
+func defaultProcs() int {
+	n := usableCPUs()
 	// A quota is never taken as fewer than two, since a second P lets short bursts use it up sooner.
 	if n > 2 && godebug("containermaxprocs") != "0" {
-		systemstack(func() { n = min(n, max(2, cgroupCPUs())) })
+		if quota := cgroup.CPUs("/proc/self"); quota > 0 {
+			n = min(n, max(2, quota))
+		}
 	}
 	return n
 }
-
-// cgroupCPUs returns the cgroup's CPU quota, rounded up, or a huge number.
-func cgroupCPUs() int {
-	const unlimited = 1 << 31
-	var scratch [cgroup.ScratchSize]byte
-	cpu, err := cgroup.OpenCPU(sliceAt[byte](noescape(unsafe.Pointer(&scratch)), len(scratch)))
-	if err != nil {
-		return unlimited
-	}
-	quota, limited, err := cgroup.ReadCPULimit(cpu)
-	cpu.Close()
-	if err != nil || !limited {
-		return unlimited
-	}
-	whole := int(quota)
-	if float64(whole) < quota {
-		whole++
-	}
-	return whole
-}
-
-//go:linkname cgroup_throw internal/runtime/cgroup.throw
-func cgroup_throw(s string) { throw(s) }
 
 // parseCount parses a decimal number without a sign.
 func parseCount(s string) (n int64, ok bool) {

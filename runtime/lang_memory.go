@@ -118,7 +118,8 @@ func sync_atomic_SwapPointer(slot *unsafe.Pointer, p unsafe.Pointer) unsafe.Poin
 	return pointerAt(atomic.Xchguintptr((*uintptr)(unsafe.Pointer(slot)), uintptr(p)))
 }
 
-// pointerAt turns an address into a pointer. Whatever is there must not move or be freed meanwhile.
+// pointerAt turns an address into a pointer. The compiler may go on holding it as an integer, so until
+// it is stored or returned, it neither keeps an object alive nor follows a stack that moves.
 //
 //go:nosplit
 func pointerAt(address uintptr) unsafe.Pointer { return *(*unsafe.Pointer)(unsafe.Pointer(&address)) }

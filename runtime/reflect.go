@@ -71,6 +71,28 @@ func reflect_typedarrayclear(elem *_type, p unsafe.Pointer, n int) {
 //go:linkname reflect_verifyNotInHeapPtr reflect.verifyNotInHeapPtr
 func reflect_verifyNotInHeapPtr(uintptr) bool { return true }
 
+// reflect_gcbits serves reflect's own tests. For the heap object that p points to, it returns a byte for
+// each word: 1 if the collector follows it. It finds out by numbering the words and seeing which are visited.
+//
+//go:linkname reflect_gcbits reflect.gcbits
+func reflect_gcbits(p eface) []byte {
+	object, size := mheap.Find(uintptr(p.data))
+	if object == 0 {
+		return nil
+	}
+	words := sliceAt[uintptr](pointerAt(object), int(size/ptrSize))
+	saved, followed := append([]uintptr(nil), words...), make([]byte, len(words))
+	mp := acquirem() // No collection may see the numbers.
+	for i := range words {
+		words[i] = uintptr(i)
+	}
+	mheap.EachPointer(object, func(i uintptr) { followed[i] = 1 })
+	copy(words, saved)
+	releasem(mp)
+	KeepAlive(p.data)
+	return followed
+}
+
 //go:linkname getStaticuint64s
 func getStaticuint64s() *[256]uint64 { return &staticuint64s }
 

@@ -17,6 +17,7 @@ test:
 
 # The runtime's own files carry the tag mote, so ./... passes over them.
 # They are checked inside the GOROOT that mote derives, as they are compiled.
+# Much of it is called only by the compiler or assembly, which U1000 takes for unused.
 lint: vet-runtime
 	@unformatted=$$(gofmt -l .) && test -z "$$unformatted" || { echo "needs gofmt: $$unformatted"; exit 1; }
 	go mod tidy -diff
@@ -25,7 +26,7 @@ lint: vet-runtime
 	staticcheck=$$(go tool -n staticcheck) && root=$$(bin/mote goroot) && \
 	for tags in mote mote,motecheck; do \
 		GOROOT="$$root" PATH="$$root/bin:$$PATH" GOTOOLCHAIN=local CGO_ENABLED=0 \
-			"$$staticcheck" -tags $$tags -tests=false $(RUNTIME) || exit 1; \
+			"$$staticcheck" -checks=inherit,-U1000 -tags $$tags -tests=false $(RUNTIME) || exit 1; \
 	done
 
 vet-runtime: build

@@ -242,4 +242,7 @@ func panicrangestate(state abi.RF_State) {
 }
 
 // unreachableMethod stands in for the methods that the linker proved are never called.
-func unreachableMethod() { throw("unreachable method called. linker bug?") }
+func unreachableMethod() {
+	onStack(dwarfTypes[1])
+	throw("unreachable method called. linker bug?")
+}

@@ -5,6 +5,8 @@
 
 package runtime
 
+import "unsafe"
+
 // The linker fills firstmoduledata in, up to the size of this type. Delve wants these fields.
 type moduledata struct {
 	_           [22]uintptr
@@ -17,3 +19,7 @@ type moduledata struct {
 }
 
 var firstmoduledata moduledata
+
+// DWARF refers to the descriptors of these types, so the linker fails if a small program has dropped them.
+// unreachableMethod, which is always linked, refers to this.
+var dwarfTypes = [...]any{uintptr(0), unsafe.Pointer(nil)}

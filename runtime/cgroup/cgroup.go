@@ -1,6 +1,6 @@
 // Package cgroup finds the CPU quota of the process's control group, as cgroups(7) describes it.
 //
-// Go's own reader would add 18 KB to every program with a heap. This one is small because it
+// Go's own reader would add 17 KB to every program with a heap. This one is small because it
 // reads whole files, into a mapping that it gives back, and works on strings that point into that.
 package cgroup
 

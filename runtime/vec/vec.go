@@ -12,61 +12,79 @@ import (
 // Exhausted is called when the kernel has no more memory. It must not return.
 var Exhausted func()
 
-const firstSize = 4 * linux.PageSize
+const firstSize = 16 * linux.PageSize
 
 // A Vec is empty in its zero value. Growth may move the elements.
-type Vec[T any] struct {
-	memory mapping
-	used   uintptr // bytes
-}
+//
+// Its generic methods are small enough to inline. One that was not would link T's descriptors.
+type Vec[T any] struct{ bytes }
 
-type mapping struct{ addr, size uintptr }
+type bytes struct{ addr, size, used uintptr }
 
-func (v *Vec[T]) Len() int    { return int(v.used / unsafe.Sizeof(*new(T))) }
-func (v *Vec[T]) Empty() bool { return v.used == 0 }
+func (v *Vec[T]) Len() int { return int(v.used / unsafe.Sizeof(*new(T))) }
 
 // At returns element i, which must exist.
 func (v *Vec[T]) At(i int) *T {
-	return (*T)(unsafe.Add(nil, v.memory.addr+uintptr(i)*unsafe.Sizeof(*new(T))))
+	return (*T)(unsafe.Add(nil, v.addr+uintptr(i)*unsafe.Sizeof(*new(T))))
 }
 
-func (v *Vec[T]) Push(x T) {
-	if v.used+unsafe.Sizeof(x) > v.memory.size {
-		v.memory.grow()
-	}
-	*(*T)(unsafe.Add(nil, v.memory.addr+v.used)) = x
+func (v *Vec[T]) Push(x T) { *(*T)(v.extend(unsafe.Sizeof(x))) = x }
+
+// Reserve makes room for n more elements.
+func (v *Vec[T]) Reserve(n uintptr) { v.reserve(n * unsafe.Sizeof(*new(T))) }
+
+// PushReserved is Push into room that Reserve has made.
+func (v *Vec[T]) PushReserved(x T) {
+	*(*T)(unsafe.Add(nil, v.addr+v.used)) = x
 	v.used += unsafe.Sizeof(x)
 }
 
 // Pop removes the last element, which must exist.
 func (v *Vec[T]) Pop() T {
 	v.used -= unsafe.Sizeof(*new(T))
-	return *(*T)(unsafe.Add(nil, v.memory.addr+v.used))
+	return *(*T)(unsafe.Add(nil, v.addr+v.used))
 }
 
+func (b *bytes) Empty() bool { return b.used == 0 }
+
 // Reset empties the array, and gives its memory back if it has grown large.
-func (v *Vec[T]) Reset() {
-	v.used = 0
-	if v.memory.size > 16*firstSize {
-		v.Free()
+func (b *bytes) Reset() {
+	b.used = 0
+	if b.size > 4*firstSize {
+		b.Free()
 	}
 }
 
 // Free empties the array and gives its memory back.
-func (v *Vec[T]) Free() {
-	if v.memory.size != 0 {
-		linux.Unmap(v.memory.addr, v.memory.size)
+func (b *bytes) Free() {
+	if b.size != 0 {
+		linux.Unmap(b.addr, b.size)
 	}
-	*v = Vec[T]{}
+	*b = bytes{}
 }
 
-func (m *mapping) grow() {
-	if m.size == 0 {
-		m.addr, m.size = linux.Map(0, firstSize), firstSize
-	} else {
-		m.addr, m.size = linux.Remap(m.addr, m.size, 2*m.size), 2*m.size
+// extend returns room for n more bytes.
+//
+//go:noinline
+func (b *bytes) extend(n uintptr) unsafe.Pointer {
+	b.reserve(n)
+	b.used += n
+	return unsafe.Add(nil, b.addr+b.used-n)
+}
+
+func (b *bytes) reserve(n uintptr) {
+	for b.used+n > b.size {
+		b.grow()
 	}
-	if m.addr == 0 {
+}
+
+func (b *bytes) grow() {
+	if b.size == 0 {
+		b.addr, b.size = linux.Map(0, firstSize), firstSize
+	} else {
+		b.addr, b.size = linux.Remap(b.addr, b.size, 2*b.size), 2*b.size
+	}
+	if b.addr == 0 {
 		Exhausted()
 	}
 }

@@ -115,7 +115,12 @@ func collectIfDue(more uintptr) {
 }
 
 // GC collects garbage, and returns when that is done.
-func GC() { collect(forcedByProgram) }
+func GC() {
+	collect(forcedByProgram)
+	if systemGoroutines.Load() != 0 {
+		Gosched() // nothing promises it, but programs count on finalizers having run after a call or two
+	}
+}
 
 //go:linkname freeOSMemory runtime/debug.freeOSMemory
 func freeOSMemory() { collect(forcedByMemory) }

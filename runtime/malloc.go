@@ -48,24 +48,25 @@ func initHeap() {
 	allocateBytes = func(size uintptr) unsafe.Pointer { return mallocgc(size, nil, true) }
 }
 
+//go:nosplit
 func newobject(t *_type) unsafe.Pointer {
 	if size := t.Size_; size-1 < heap.MaxSmall {
-		words, pointers := (size+ptrSize-1)/ptrSize, uint8(0)
+		pointers := uint8(0)
 		if t.PtrBytes != 0 {
 			pointers = *t.GCData
 		}
-		return allocSmall(words, pointers)
+		if p := takeSmall(wordsFor(size), pointers); p != 0 {
+			return add(nil, p)
+		}
 	}
 	return mallocgc(t.Size_, t, true)
 }
 
-// allocSmall is small enough to inline.
-func allocSmall(words uintptr, pointers uint8) unsafe.Pointer {
-	class := heap.SmallClass(words, pointers)
-	if p := getg().m.p.cache.Runs[class].Take(words * ptrSize); p != 0 {
-		return add(nil, p)
-	}
-	return allocSlow(class, words*ptrSize, nil)
+func wordsFor(size uintptr) uintptr { return (size + ptrSize - 1) / ptrSize }
+
+// takeSmall is the fast path, and is inlined. It returns 0 if the run is used up.
+func takeSmall(words uintptr, pointers uint8) uintptr {
+	return getg().m.p.cache.Runs[heap.SmallClass(words, pointers)].Take(words * ptrSize)
 }
 
 // mallocgc allocates an array of t, which may be nil if there are no pointers. Only a large
@@ -86,7 +87,11 @@ func mallocgc(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 				pointers |= *t.GCData << (offset / ptrSize % 8)
 			}
 		}
-		return allocSmall((size+ptrSize-1)/ptrSize, pointers)
+		words := wordsFor(size)
+		if p := takeSmall(words, pointers); p != 0 {
+			return add(nil, p)
+		}
+		return allocSlow(heap.SmallClass(words, pointers), words*ptrSize, nil)
 	case t != nil && t.TFlag&abi.TFlagGCMaskOnDemand != 0:
 		t = scannable(t)
 	}

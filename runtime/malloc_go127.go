@@ -7,40 +7,78 @@ package runtime
 
 import "unsafe"
 
+// orMalloc is inlined, which it would not be if it named mallocgc.
+func orMalloc(p, size uintptr, t *_type, malloc func(uintptr, *_type, bool) unsafe.Pointer) unsafe.Pointer {
+	if p != 0 {
+		return add(nil, p)
+	}
+	return malloc(size, t, true)
+}
+
+//go:nosplit
 func mallocgcTinySC2(size uintptr, _ *_type, _ bool) unsafe.Pointer {
-	return allocSmall(wordsFor(size), 0)
+	return orMalloc(takeSmall(wordsFor(size), 0), size, nil, mallocgc)
 }
-func mallocgcSmallNoScanSC2(uintptr, *_type, bool) unsafe.Pointer { return allocSmall(2, 0) }
-func mallocgcSmallNoScanSC3(uintptr, *_type, bool) unsafe.Pointer { return allocSmall(3, 0) }
-func mallocgcSmallNoScanSC4(uintptr, *_type, bool) unsafe.Pointer { return allocSmall(4, 0) }
+
+//go:nosplit
+func mallocgcSmallNoScanSC2(size uintptr, _ *_type, _ bool) unsafe.Pointer {
+	return orMalloc(takeSmall(2, 0), size, nil, mallocgc)
+}
+
+//go:nosplit
+func mallocgcSmallNoScanSC3(size uintptr, _ *_type, _ bool) unsafe.Pointer {
+	return orMalloc(takeSmall(3, 0), size, nil, mallocgc)
+}
+
+//go:nosplit
+func mallocgcSmallNoScanSC4(size uintptr, _ *_type, _ bool) unsafe.Pointer {
+	return orMalloc(takeSmall(4, 0), size, nil, mallocgc)
+}
+
+//go:nosplit
 func mallocgcSmallNoScanSC5(size uintptr, _ *_type, _ bool) unsafe.Pointer {
-	return allocSmall(wordsFor(size), 0)
+	return orMalloc(takeSmall(wordsFor(size), 0), size, nil, mallocgc)
 }
+
+//go:nosplit
 func mallocgcSmallNoScanSC6(size uintptr, _ *_type, _ bool) unsafe.Pointer {
-	return allocSmall(wordsFor(size), 0)
+	return orMalloc(takeSmall(wordsFor(size), 0), size, nil, mallocgc)
 }
+
 func mallocgcSmallNoScanSC7(size uintptr, _ *_type, _ bool) unsafe.Pointer {
 	return mallocgc(size, nil, true)
 }
 
-func mallocgcSmallScanNoHeaderSC1(uintptr, *_type, bool) unsafe.Pointer { return allocSmall(1, 1) }
-func mallocgcSmallScanNoHeaderSC2(_ uintptr, t *_type, _ bool) unsafe.Pointer {
-	return allocSmall(2, *t.GCData)
+//go:nosplit
+func mallocgcSmallScanNoHeaderSC1(size uintptr, t *_type, _ bool) unsafe.Pointer {
+	return orMalloc(takeSmall(1, *t.GCData), size, t, mallocgc)
 }
-func mallocgcSmallScanNoHeaderSC3(_ uintptr, t *_type, _ bool) unsafe.Pointer {
-	return allocSmall(3, *t.GCData)
+
+//go:nosplit
+func mallocgcSmallScanNoHeaderSC2(size uintptr, t *_type, _ bool) unsafe.Pointer {
+	return orMalloc(takeSmall(2, *t.GCData), size, t, mallocgc)
 }
-func mallocgcSmallScanNoHeaderSC4(_ uintptr, t *_type, _ bool) unsafe.Pointer {
-	return allocSmall(4, *t.GCData)
+
+//go:nosplit
+func mallocgcSmallScanNoHeaderSC3(size uintptr, t *_type, _ bool) unsafe.Pointer {
+	return orMalloc(takeSmall(3, *t.GCData), size, t, mallocgc)
 }
+
+//go:nosplit
+func mallocgcSmallScanNoHeaderSC4(size uintptr, t *_type, _ bool) unsafe.Pointer {
+	return orMalloc(takeSmall(4, *t.GCData), size, t, mallocgc)
+}
+
+//go:nosplit
 func mallocgcSmallScanNoHeaderSC5(size uintptr, t *_type, _ bool) unsafe.Pointer {
-	return allocSmall(size/ptrSize, *t.GCData)
+	return orMalloc(takeSmall(size/ptrSize, *t.GCData), size, t, mallocgc)
 }
+
+//go:nosplit
 func mallocgcSmallScanNoHeaderSC6(size uintptr, t *_type, _ bool) unsafe.Pointer {
-	return allocSmall(size/ptrSize, *t.GCData)
+	return orMalloc(takeSmall(size/ptrSize, *t.GCData), size, t, mallocgc)
 }
+
 func mallocgcSmallScanNoHeaderSC7(size uintptr, t *_type, _ bool) unsafe.Pointer {
 	return mallocgc(size, t, true)
 }
-
-func wordsFor(size uintptr) uintptr { return (size + ptrSize - 1) / ptrSize }

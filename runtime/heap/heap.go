@@ -83,14 +83,20 @@ const byType = ^uint64(0)
 
 // blockOf returns the block that holds p, or nil.
 func (h *Heap) blockOf(p uintptr) *block {
-	if !h.Contains(p) {
-		return nil
+	if h.Contains(p) {
+		if owner := h.ownerOf(p); owner != 0 {
+			return h.blockAt(owner)
+		}
 	}
+	return nil
+}
+
+func (h *Heap) ownerOf(p uintptr) uint32 {
 	page := (p - h.base) / PageSize
-	owner := h.chunkOf(page).owners[page%chunkPages]
-	if owner == 0 {
-		return nil
-	}
+	return h.chunkOf(page).owners[page%chunkPages]
+}
+
+func (h *Heap) blockAt(owner uint32) *block {
 	return (*block)(unsafe.Add(nil, h.base-uintptr(owner)*unsafe.Sizeof(block{})))
 }
 

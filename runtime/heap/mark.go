@@ -14,7 +14,7 @@ import (
 
 const (
 	prefetchDepth = 8
-	shareAfter    = 256     // items scanned; else scarce work would be passed about more than done
+	scanBatch     = 256     // items between looks at other markers; else scarce work would be passed about more than done
 	scanSlice     = 8 << 10 // a longer range is split, to bound the stack and let others share it
 	maskSpan      = 64 * wordSize
 )
@@ -33,6 +33,9 @@ type Marker struct {
 	heap     *Heap
 	parallel bool
 	stack    vec.Vec[Work]
+	in, out  uint // the queue holds [out, in)
+	queue    [prefetchDepth]Work
+	root     uintptr
 }
 
 // ClearMarks begins a collection. Stopped.
@@ -49,34 +52,59 @@ func (m *Marker) End() { m.stack.Reset() }
 // Mark marks the object around p. Pointers to anything else are ignored.
 func (m *Marker) Mark(p uintptr) {
 	if m.heap.Contains(p) {
-		m.scan(unsafe.Pointer(&p), 1)
+		m.root = p
+		m.MarkWords(uintptr(unsafe.Pointer(&m.root)), 1)
 	}
 }
 
 // MarkWords marks through those of the 64 words from addr that have a bit in mask.
-func (m *Marker) MarkWords(addr uintptr, mask uint64) { m.scan(unsafe.Add(nil, addr), mask) }
+func (m *Marker) MarkWords(addr uintptr, mask uint64) {
+	m.stack.Reserve(64)
+	m.scan(Work{addr, mask}, 0)
+}
 
-func (m *Marker) scan(words unsafe.Pointer, mask uint64) {
+// scan is the collector's inner loop, and makes no calls. It scans the given words, and then up to budget more
+// items for as long as they are of the same sort. The stack must have room for what they can add.
+func (m *Marker) scan(work Work, budget int) {
 	h := m.heap
-	for ; mask != 0; mask &= mask - 1 {
-		p := *(*uintptr)(unsafe.Add(words, bits.TrailingZeros64(mask)*wordSize))
-		b := h.blockOf(p)
-		if b == nil {
-			continue
+	for {
+		for mask := work.detail; mask != 0; mask &= mask - 1 {
+			p := *wordAt(work.addr + uintptr(bits.TrailingZeros64(mask))*wordSize)
+			if !h.Contains(p) {
+				continue
+			}
+			owner := h.ownerOf(p)
+			if owner == 0 {
+				continue
+			}
+			b := h.blockAt(owner)
+			slot := b.slotOf(p)
+			word := b.markWord(slot)
+			if *word>>(slot%64)&1 != 0 || slot >= b.slots {
+				continue
+			}
+			if m.parallel {
+				atomic.OrUint64(word, 1<<(slot%64)) // if two markers get here, both scan the object, which is harmless
+			} else {
+				*word |= 1 << (slot % 64)
+			}
+			if b.pointers != 0 {
+				m.stack.PushReserved(b.work(slot))
+			}
 		}
-		slot := b.slotOf(p)
-		word, bit := b.markWord(slot), uint64(1)<<(slot%64)
-		if *word&bit != 0 || slot >= b.slots {
-			continue
+		if budget--; budget < 0 {
+			return
 		}
-		if m.parallel {
-			atomic.OrUint64(word, bit) // if two markers get here, both scan the object, which is harmless
-		} else {
-			*word |= bit
+		for m.in-m.out < prefetchDepth && !m.stack.Empty() {
+			next := m.stack.Pop()
+			prefetch(next.addr)
+			m.queue[m.in%prefetchDepth] = next
+			m.in++
 		}
-		if b.pointers != 0 {
-			m.stack.Push(b.work(slot))
+		if work = m.queue[m.out%prefetchDepth]; m.in == m.out || work.addr&typedRange != 0 {
+			return
 		}
+		m.out++
 	}
 }
 
@@ -98,28 +126,18 @@ func (m *Marker) MarkReferents(p uintptr) {
 // Drain scans until nothing is left and returns true, or returns false early if *hungry is
 // not zero and there is work to share.
 func (m *Marker) Drain(hungry *uint32) bool {
-	var queue [prefetchDepth]Work
-	var in, out uint
-	sharing := false
-	for {
-		for in-out < prefetchDepth && !m.stack.Empty() && !sharing {
-			work := m.stack.Pop()
-			prefetch(work.addr)
-			queue[in%prefetchDepth] = work
-			in++
-		}
-		if in == out {
-			return m.stack.Empty()
-		}
-		work := queue[out%prefetchDepth]
-		out++
-		if work.addr&typedRange == 0 {
-			m.scan(unsafe.Add(nil, work.addr), work.detail)
-		} else {
+	for start := m.out; m.in != m.out || !m.stack.Empty(); {
+		if work := m.queue[m.out%prefetchDepth]; m.in != m.out && work.addr&typedRange != 0 {
+			m.out++
 			m.scanTyped(work.addr&^typedRange, uintptr(work.detail))
 		}
-		sharing = sharing || out > shareAfter && atomic.LoadUint32(hungry) != 0 && m.stack.Len() > 1
+		m.stack.Reserve(scanBatch * MaxSmall / wordSize)
+		m.scan(Work{}, scanBatch)
+		if m.out-start >= scanBatch && atomic.LoadUint32(hungry) != 0 && m.stack.Len() > 1 {
+			return false
+		}
 	}
+	return true
 }
 
 func (m *Marker) scanTyped(start, end uintptr) {

@@ -52,6 +52,7 @@ TEXT ·breakpoint<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-0
 TEXT ·vdsoClock<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-32
 	MOVQ	SP, R12	// C preserves R12 and R14
 	MOVQ	g_m(R14), CX
+	MOVQ	SP, m_vdsoSP(CX)
 	CMPQ	R14, m_curg(CX)
 	JNE	call
 	MOVQ	m_g0(CX), CX

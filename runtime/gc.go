@@ -40,6 +40,9 @@ var gcHooks struct {
 	markFinalized   func(*heap.Marker)
 	settleWatchers  func()
 	startFinalizers func()
+
+	settleSamples func()
+	countPause    func(nanoseconds uint64)
 }
 
 // minHeadroom is the least allocation between collections at GOGC=100.
@@ -103,13 +106,8 @@ func setGoal() {
 	collector.goal = live + max(headroom, least)
 }
 
-func canCollect() bool {
-	gp := getg()
-	return gp == gp.m.curg && gp.m.locks == 0
-}
-
 func collectIfDue(more uintptr) {
-	if collector.heapBytes.Load()+uint64(more) >= collector.goal && collector.goal != 0 && canCollect() {
+	if collector.heapBytes.Load()+uint64(more) >= collector.goal && collector.goal != 0 && preemptible() {
 		collect(heapGrew)
 	}
 }
@@ -159,6 +157,9 @@ func runCycle(cause gcCause, start int64) {
 	}
 
 	markers := mark()
+	if gcHooks.settleSamples != nil {
+		gcHooks.settleSamples()
+	}
 	if checking {
 		if bad := mheap.Verify(); bad != 0 {
 			print("runtime: object at ", hex(bad), "\n")

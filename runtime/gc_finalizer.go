@@ -16,6 +16,8 @@ import (
 type callQueue struct {
 	due     *watcher // guarded by watchers.lock
 	running bool
+
+	begun, finished uint64 // calls
 }
 
 var finalizerQueue, cleanupQueue callQueue
@@ -54,8 +56,10 @@ func (q *callQueue) run() {
 			return
 		}
 		q.due, w.next = w.next, nil
+		q.begun++
 		watchers.lock.unlock()
 		w.call(w)
+		q.finished++
 	}
 }
 

@@ -28,6 +28,9 @@ func recordCycle(cause gcCause, start int64, before uint64, markers int) {
 	sec, nsec := walltime()
 	h.pauses[collector.cycles%historyLength], h.ends[collector.cycles%historyLength] = pause, uint64(sec*1e9+nsec)
 	h.totalPause += pause
+	if gcHooks.countPause != nil {
+		gcHooks.countPause(pause)
+	}
 	collector.cycles++
 	if cause != heapGrew {
 		collector.forced++

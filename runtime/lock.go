@@ -70,6 +70,12 @@ func acquirem() *m {
 //go:nosplit
 func releasem(mp *m) { mp.locks-- }
 
+// preemptible reports whether the caller is a goroutine that may yield or collect.
+func preemptible() bool {
+	gp := getg()
+	return gp == gp.m.curg && gp.m.locks == 0
+}
+
 // A note lets one thread sleep until another wakes it. A wake that comes first is remembered.
 type note struct{ state uint32 }
 

@@ -28,6 +28,9 @@ var (
 
 	// allocateBytes is set once the heap is in use, for code that has to work without it too.
 	allocateBytes func(size uintptr) unsafe.Pointer
+
+	// sampleAlloc, if the heap is profiled, sees every object that is large or the first of a run.
+	sampleAlloc func(object uintptr)
 )
 
 // allocCache is a P's share of the allocator.
@@ -121,6 +124,9 @@ func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 		p := c.Take(class, slotSize, (*heap.Type)(unsafe.Pointer(t))) // we may be on another P by now
 		if p == 0 && (c.Refill(&mheap, class) || c.supply(class) && c.Refill(&mheap, class)) {
 			p = c.Take(class, slotSize, (*heap.Type)(unsafe.Pointer(t)))
+			if sampleAlloc != nil {
+				sampleAlloc(p)
+			}
 			c.report()
 		}
 		object := pointerAt(p)
@@ -157,6 +163,9 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 		large := mheap.AllocLarge(&mp.p.cache.Cache, size, (*heap.Type)(unsafe.Pointer(t)))
 		heapLock.unlock()
 		mp.p.cache.report()
+		if sampleAlloc != nil && large.Addr != 0 {
+			sampleAlloc(large.Addr)
+		}
 		if needzero {
 			large.Zero()
 		}
@@ -171,7 +180,7 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 
 // makeRoom is called when the kernel refuses more memory.
 func makeRoom(retried bool) {
-	if retried || !canCollect() {
+	if retried || !preemptible() {
 		outOfMemory()
 	}
 	collect(forcedByMemory)

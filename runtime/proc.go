@@ -50,7 +50,7 @@ type g struct {
 
 	goid, parentGoid uint64
 	gopc, startpc    uintptr // the go statement, and the function that it started
-	waitsince        int8    // always zero, but debuggers insist on it
+	waitsince        int64   // when it parked, if a profile asks
 }
 
 // A gobuf is a suspended goroutine's registers.
@@ -137,6 +137,11 @@ func newproc(fn *funcval) {
 		}
 		makeRunnable(gp)
 	})
+	// A goroutine that starts others faster than they run lets them catch up. Then it reuses
+	// their gs while those are in the cache, and a long loop of go statements takes little memory.
+	if parent.m.p.runq.Len() > runq.Size && parent.lockedm == nil && preemptible() {
+		mcall(yield)
+	}
 }
 
 // newproc1 makes a runnable goroutine that will call fn. It runs on the system stack.

@@ -45,6 +45,9 @@ type m struct {
 	crashing      bool
 	exited        bool
 
+	profileTimer int     // its id plus one, or 0
+	vdsoSP       uintptr // of the last call into the vDSO, whose own frames the profiler cannot unwind
+
 	procid  uint64 // the kernel's id for the thread
 	alllink *m
 }
@@ -247,8 +250,14 @@ func beginPark(reason waitReason) {
 // lookAround is how many switches a P makes between looks beyond its own queue.
 const lookAround = 32
 
+// timedPark is set once the program asks for a block or mutex profile.
+var timedPark func() (parked bool)
+
 //go:nosplit
 func finishPark() {
+	if timedPark != nil && timedPark() {
+		return
+	}
 	gp := getg()
 	mp := gp.m
 	if mp.p.tick%lookAround != 0 && gp.lockedm == nil && gp.bubble == nil {

@@ -21,6 +21,7 @@ var threads struct {
 	awaitPanics func()
 	preempted   func(*g)
 	onSignal    func(*m, *linux.Context)
+	onSpawn     func(*m) // set while the CPU is profiled
 
 	// lock is held to make a thread or end one, so holding it keeps sched.allm true.
 	lock    mutex
@@ -212,6 +213,9 @@ func (mp *m) spawn() {
 		fatal("newosproc")
 	}
 	mp.exited = false
+	if threads.onSpawn != nil {
+		threads.onSpawn(mp)
+	}
 	threads.lock.unlock()
 }
 

@@ -111,6 +111,9 @@ func semacquire(addr *uint32, front bool, reason waitReason) {
 	}
 }
 
+// chargeWaker is set along with timedPark.
+var chargeWaker func(waiter *g)
+
 // semrelease wakes a waiter. With handoff, it gets the count before anyone else can, and runs at once.
 func semrelease(addr *uint32, handoff bool) {
 	atomic.Xadd(addr, 1)
@@ -127,8 +130,11 @@ func semrelease(addr *uint32, handoff bool) {
 	if s != nil {
 		handedOff := handoff && trySemacquire(addr)
 		s.success = handedOff
+		if chargeWaker != nil {
+			chargeWaker(s.g)
+		}
 		wakeWaiter(s)
-		if handedOff && canCollect() {
+		if handedOff && preemptible() {
 			mcall(yieldLocally)
 		}
 	}

@@ -44,7 +44,7 @@ var signals struct {
 
 	// Each is set by the part that needs it.
 	notify       func(linux.Signal) bool // hands a signal to os/signal, if it wants it
-	onProfile    func(*m, *linux.Context)
+	onProfile    func(*m, *linux.Siginfo, *linux.Context)
 	onAllThreads func(*m)
 
 	excusedSIGSYS atomic.Int32
@@ -123,7 +123,7 @@ func sighandler(sig linux.Signal, info *linux.Siginfo, ctx *linux.Context) {
 	}
 	switch {
 	case sig == linux.SIGPROF && signals.onProfile != nil:
-		signals.onProfile(mp, ctx)
+		signals.onProfile(mp, info, ctx)
 	case sig == allThreadsSignal:
 		signals.onAllThreads(mp)
 	case sig == linux.SIGSYS && signals.excusedSIGSYS.Load() != 0:

@@ -1,11 +1,14 @@
 //go:build mote
 
-// What the standard library can name and mote does not do. Each entry point says so in the way that
-// its signature allows: an error if it returns one, else a panic.
+// What the standard library can name and mote does not do. Each is refused with an error, at build
+// time if its signature has none. docs/compatibility.md has the list.
 
 package runtime
 
-import "unsafe"
+import (
+	"internal/profilerecord"
+	"unsafe"
+)
 
 // An unsupportedError names a feature of the stock runtime.
 type unsupportedError string
@@ -46,8 +49,25 @@ func traceClockNow() uint64 { return uint64(nanotime()) }
 //go:linkname trace_unitsPerSecond runtime/trace.runtime_traceClockUnitsPerSecond
 func trace_unitsPerSecond() uint64 { return 1e9 }
 
+// The packer refuses a program that links this.
+//
 //go:linkname debug_WriteHeapDump runtime/debug.WriteHeapDump
 func debug_WriteHeapDump(fd uintptr) { panic(unsupportedError("debug.WriteHeapDump")) }
+
+// Package pprof links these, but std/runtime/pprof replaces their caller with one that returns an error.
+
+//go:linkname pprof_findLeaks runtime/pprof.runtime_goroutineLeakGC
+func pprof_findLeaks() { panic(unsupportedError("the goroutine leak profile")) }
+
+//go:linkname pprof_goroutineLeakProfileWithLabels
+func pprof_goroutineLeakProfileWithLabels([]profilerecord.StackRecord, []unsafe.Pointer) (n int, ok bool) {
+	return 0, true
+}
+
+// The count is that of the last search for leaks, and there has been none.
+//
+//go:linkname pprof_leaksFound runtime/pprof.runtime_goroutineleakcount
+func pprof_leaksFound() int { return 0 }
 
 // CPUProfile panics, as in every Go release since 1.9.
 //

@@ -39,6 +39,7 @@ var topics = []topic{
 	{name: "sched", concurrent: true},
 	{name: "system", concurrent: true},
 	{name: "web", concurrent: true, heavy: true},
+	{name: "observe", concurrent: true, heavy: true},
 }
 
 func TestDifferential(t *testing.T) {

@@ -32,7 +32,7 @@ func fakeStock(t *testing.T) *toolchain.Toolchain {
 }
 
 const ourFiles = `rt0/entry.s asm/switch.s runtime/proc.go runtime/.#proc.go runtime/notes.md
-	runtime/heap/heap.go runtime/heap/heap_test.go runtime/std/internal/godebug/new.go`
+	runtime/heap/heap.go runtime/heap/heap_test.go runtime/std/internal/godebug/new.go runtime/std/fmt/more_extra.go`
 
 func TestLayout(t *testing.T) {
 	root, _, err := Derive(cache.Cache(t.TempDir()), fakeStock(t), tree("ours", ourFiles))
@@ -41,7 +41,7 @@ func TestLayout(t *testing.T) {
 	}
 	heap := "src/vendor/" + SubsystemPrefix + "heap/"
 	for want, names := range map[string]string{
-		"ours": "src/runtime/entry.s src/runtime/switch.s src/runtime/proc.go src/internal/godebug/new.go " + heap + "heap.go",
+		"ours": "src/runtime/entry.s src/runtime/switch.s src/runtime/proc.go src/internal/godebug/new.go src/fmt/more_extra.go " + heap + "heap.go",
 		"stock": `VERSION src/fmt/print.go src/vendor/modules.txt src/vendor/golang.org/x/a.go src/runtime/go_tls.h
 			src/runtime/debug/mod.go src/internal/abi/type.go src/internal/godebug/old_test.go`,
 		"": `src/runtime/mgc.go src/runtime/gc_test.go src/runtime/.#proc.go src/runtime/notes.md

@@ -97,6 +97,9 @@ func ignored(base string) bool { return base[0] == '.' || base[0] == '_' }
 
 func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 
+// isExtra reports whether a file joins the sources of a standard package instead of replacing them.
+func isExtra(name string) bool { return strings.HasSuffix(name, "_extra.go") }
+
 func isSource(name string) bool {
 	ext := path.Ext(name)
 	return ext == ".go" || ext == ".s" || ext == ".h"

@@ -69,6 +69,9 @@ func packImage(file []byte, opts Options) (*image, error) {
 	if _, ok := variable(b, "initTasks"); !ok {
 		return nil, errors.New("it was not linked with mote's runtime")
 	}
+	if _, ok := b.Symbol("runtime/debug.WriteHeapDump"); ok {
+		return nil, errors.New("it uses runtime/debug.WriteHeapDump, which mote does not support; a heap profile from runtime/pprof may serve")
+	}
 	t := buildTables(b, opts)
 	noteSections, noteBytes := keptNotes(b, opts.Debug)
 	notes := t.addChunk("notes", noteBytes, 4)

@@ -120,8 +120,21 @@ func (t *tables) funcIndex() ([]byte, int) {
 	return index, len(t.groups)
 }
 
+// ifLinked returns the addresses of those of the functions that the linker kept.
+func (t *tables) ifLinked(names ...string) (addrs []uint64) {
+	for _, name := range names {
+		if symbol, ok := t.Symbol(name); ok {
+			addrs = append(addrs, symbol.Value)
+		}
+	}
+	return addrs
+}
+
+// initTasks also starts the measurements that a program can read. Nothing but their readers refers to
+// these functions, so other programs have neither their code nor their cost.
 func (t *tables) initTasks() (list []byte, count int) {
-	for _, addr := range t.Inits {
+	before, after := t.ifLinked("runtime.startHeapProfile", "runtime.startMetrics"), t.ifLinked("runtime.startHeapProfile")
+	for _, addr := range slices.Concat(before, t.Inits, after) {
 		if f := t.FuncAt(addr); f == nil || !doesNothing(t.Binary, f) {
 			list = binary.LittleEndian.AppendUint64(list, addr)
 		}

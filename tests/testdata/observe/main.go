@@ -1,0 +1,73 @@
+// What a program can learn about itself: profiles, metrics and build information.
+package main
+
+import (
+	"fmt"
+	"runtime"
+	"runtime/debug"
+	"strings"
+	_ "unsafe" // for go:linkname
+
+	"github.com/mote/mote/tests/internal/cases"
+)
+
+func main() { cases.Main() }
+
+// outline names the calls in a stack, without those inside the runtime.
+func outline(pcs []uintptr) string {
+	var names []string
+	for frames, more := runtime.CallersFrames(pcs), true; more; {
+		var frame runtime.Frame
+		if frame, more = frames.Next(); !strings.HasPrefix(frame.Function, "runtime.") {
+			names = append(names, frame.Function)
+		}
+	}
+	return strings.Join(names, " < ")
+}
+
+// fetch calls a profile's reader until the records fit.
+func fetch[Record any](read func([]Record) (int, bool)) []Record {
+	for n, _ := read(nil); ; {
+		records, ok := make([]Record, n+10), false
+		if n, ok = read(records); ok {
+			return records[:n]
+		}
+	}
+}
+
+var _ = cases.Add("build-info", func() {
+	info, ok := debug.ReadBuildInfo()
+	fmt.Println(ok, info.Path, info.Main.Path, info.GoVersion == runtime.Version())
+})
+
+//go:linkname stringHash runtime.stringHash
+func stringHash(s string, seed uintptr) uintptr
+
+//go:linkname callers runtime.callers
+func callers(skip int, pcs []uintptr) int
+
+//go:linkname cputicks runtime.cputicks
+func cputicks() int64
+
+//go:linkname procyield runtime.procyield
+func procyield(pauses uint32)
+
+//go:linkname goyield runtime.goyield
+func goyield()
+
+//go:linkname doSpin sync.runtime_doSpin
+func doSpin()
+
+//go:noinline
+func linkedCallers() string {
+	pcs := make([]uintptr, 1)
+	return outline(pcs[:callers(0, pcs)])
+}
+
+var _ = cases.Add("linknames", func() {
+	procyield(3)
+	goyield()
+	doSpin()
+	fmt.Println(stringHash("aaa", 1) == stringHash(strings.Repeat("a", 3), 1), stringHash("aaa", 1) == stringHash("aab", 1))
+	fmt.Println(linkedCallers(), cputicks() != 0)
+})

@@ -88,6 +88,8 @@ func buildTables(b *linked.Binary, opts Options) *tables {
 		t.addBytes("phrases", t.funcs.bytes)
 	}
 
+	t.resolveWeak()
+
 	lastFunc, lastSection := b.Funcs[len(b.Funcs)-1], b.Loaded[len(b.Loaded)-1]
 	t.setNumber("textStart", b.Loaded[0].Addr)
 	t.setNumber("textEnd", lastFunc.Entry+uint64(lastFunc.Size))
@@ -104,6 +106,18 @@ func buildTables(b *linked.Binary, opts Options) *tables {
 		return 0
 	})
 	return t
+}
+
+// resolveWeak gives each weak reference its target, if that is linked. runtime/weak.go explains them.
+func (t *tables) resolveWeak() {
+	for _, weak := range t.Symbols {
+		if name, ok := strings.CutPrefix(weak.Name, "runtime.weak_"); ok {
+			strong, _ := t.Symbol("runtime.strong_" + name)
+			if value := t.From(strong.Value); len(value) >= 8 {
+				t.values[weak.Value] = value[:8]
+			}
+		}
+	}
 }
 
 // funcIndex adds the groups of records, and returns the index that will lead to them.

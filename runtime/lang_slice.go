@@ -113,12 +113,16 @@ func roundedCapacity(size, elemSize uintptr, noscan bool) uintptr {
 //
 //go:linkname growslice
 func growslice(old unsafe.Pointer, newLen, oldCap, added int, elem *_type) slice {
-	if elem.Size_ == 0 && newLen >= 0 {
+	const tooLong = errorString("growslice: len out of range")
+	if newLen < 0 {
+		panic(tooLong)
+	}
+	if elem.Size_ == 0 {
 		return slice{unsafe.Pointer(&zerobase), newLen, newLen}
 	}
 	size, ok := arraySize(elem, grownCapacity(oldCap, newLen))
-	if !ok || newLen < 0 {
-		panic(errorString("growslice: len out of range"))
+	if !ok {
+		panic(tooLong)
 	}
 	cap := roundedCapacity(size, elem.Size_, !elem.Pointers())
 	var p unsafe.Pointer

@@ -154,3 +154,9 @@ var _ = cases.Case{Name: "godebug-follows-setenv", Env: []string{"GODEBUG=tarins
 var _ = cases.Case{Name: "godebug-bad-cpu-option", Env: []string{"GODEBUG=cpu.warp=off,cpu.avx=maybe"}, Run: func() {
 	fmt.Println(math.FMA(hide(2.0), 3, 4))
 }}.Add()
+
+var _ = cases.Add("append-overflows-length", func() {
+	longest := make([]struct{}, hide(math.MaxInt))
+	cases.Try("twice the longest", func() { longest = append(longest, longest...) })
+	cases.Try("one more", func() { longest = append(longest, struct{}{}) })
+})

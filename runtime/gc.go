@@ -217,6 +217,7 @@ func armIdleTrim(trimmed bool) {
 	}
 	if footprint >= idleTrim.footprint+idleTrimGrowth && collector.percent >= 0 {
 		idleTrim.at, idleTrim.run = nanotime()+idleTrimDelay, freeOSMemory
+		timerMoved(idleTrim.at)
 	}
 }
 

@@ -63,6 +63,20 @@ func (q *callQueue) run() {
 	}
 }
 
+// awaitIdle reports whether all due calls were made within the timeout. The tests of sync and unique need it.
+func (q *callQueue) awaitIdle(timeout int64) bool {
+	for deadline := deadlineAfter(nanotime(), timeout); q.running && nanotime() < deadline; {
+		timeSleep(100 * microsecond)
+	}
+	return !q.running
+}
+
+//go:linkname unique_awaitCleanups unique.runtime_blockUntilEmptyCleanupQueue
+func unique_awaitCleanups(timeout int64) bool { return cleanupQueue.awaitIdle(timeout) }
+
+//go:linkname sync_awaitCleanups sync_test.runtime_blockUntilEmptyCleanupQueue
+func sync_awaitCleanups(timeout int64) bool { return cleanupQueue.awaitIdle(timeout) }
+
 // SetFinalizer arranges for finalizer(obj) to be called, on a goroutine of its own, some time after the
 // object that obj points to has become unreachable. A nil finalizer cancels that. See the standard
 // documentation for the rules; [AddCleanup] is easier to use well.

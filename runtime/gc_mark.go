@@ -38,13 +38,13 @@ const (
 
 // mark marks all that is reachable, and returns how many threads took part.
 func mark() (markers int) {
-	self := &getg().m.p.marker
+	mk := &getg().m.p.marker
 	marking.rootBytes.Store(0)
 
 	// Words that only may be pointers have to be checked against the last cycle's marks.
 	for _, gp := range allgs {
 		if gp.interrupted {
-			self.scanG(gp)
+			mk.scanG(gp)
 		}
 	}
 	mheap.ClearMarks()
@@ -57,9 +57,9 @@ func mark() (markers int) {
 		needProcs()
 		parallel = procs.limit.Load() > 1
 	}
-	self.Begin(&mheap, parallel)
-	for !self.guesses.Empty() {
-		self.Mark(self.guesses.Pop())
+	mk.Begin(&mheap, parallel)
+	for !mk.guesses.Empty() {
+		mk.Mark(mk.guesses.Pop())
 	}
 
 	marking.lock.lock()
@@ -70,7 +70,7 @@ func mark() (markers int) {
 	if parallel {
 		recruitMarkers()
 	}
-	self.work(cycle)
+	mk.work(cycle)
 	world.errand = nil
 
 	collector.rootBytes = marking.rootBytes.Load()
@@ -99,9 +99,9 @@ func helpMark() {
 	}
 	marking.lock.unlock()
 	if open {
-		self := &getg().m.p.marker
-		self.Begin(&mheap, true)
-		self.work(cycle)
+		mk := &getg().m.p.marker
+		mk.Begin(&mheap, true)
+		mk.work(cycle)
 	}
 }
 
@@ -111,32 +111,32 @@ type marker struct {
 	stackScan
 }
 
-func (self *marker) work(cycle uint32) {
-	for self.markRoots(marking.nextJob.Add(1) - 1) {
-		self.drain()
+func (mk *marker) work(cycle uint32) {
+	for mk.markRoots(marking.nextJob.Add(1) - 1) {
+		mk.drain()
 	}
-	for self.drain(); self.awaitWork(cycle); self.drain() {
+	for mk.drain(); mk.awaitWork(cycle); mk.drain() {
 	}
-	self.End()
+	mk.End()
 }
 
-func (self *marker) drain() {
-	for !self.Drain(&marking.hungry) {
+func (mk *marker) drain() {
+	for !mk.Drain(&marking.hungry) {
 		marking.lock.lock()
-		self.Give(&marking.pool)
+		mk.Give(&marking.pool)
 		marking.hungry = 0
 		marking.lock.unlock()
 	}
 }
 
 // awaitWork reports whether it got some from the pool, as opposed to marking being over.
-func (self *marker) awaitWork(cycle uint32) bool {
+func (mk *marker) awaitWork(cycle uint32) bool {
 	marking.lock.lock()
 	marking.busy--
 	for wait := backoff(0); marking.cycle == cycle; marking.lock.lock() {
 		if !marking.pool.Empty() {
 			marking.busy++
-			self.Take(&marking.pool, marking.markers-int(marking.busy))
+			mk.Take(&marking.pool, marking.markers-int(marking.busy))
 			marking.lock.unlock()
 			return true
 		}
@@ -155,9 +155,9 @@ func (self *marker) awaitWork(cycle uint32) bool {
 }
 
 // markRoots does one job, and reports whether there was one with that number.
-func (self *marker) markRoots(job uintptr) bool {
+func (mk *marker) markRoots(job uintptr) bool {
 	if job == 0 {
-		self.markGlobals()
+		mk.markGlobals()
 		return true
 	}
 	first := (job - 1) * goroutinesPerJob
@@ -166,21 +166,21 @@ func (self *marker) markRoots(job uintptr) bool {
 			if gp != world.stopper {
 				shrinkstack(gp)
 			}
-			self.scanG(gp)
+			mk.scanG(gp)
 		}
 	}
 	return first < allglen
 }
 
-func (self *marker) markGlobals() {
+func (mk *marker) markGlobals() {
 	table.EachRoot(func(base uintptr, pointers table.Bitmap) {
-		eachSpan(base, mapOf(pointers), self.MarkWords)
+		eachSpan(base, mapOf(pointers), mk.MarkWords)
 		marking.rootBytes.Add(int64(pointers.Words * ptrSize))
 	})
 	if gcHooks.markTimers != nil {
-		gcHooks.markTimers(&self.Marker)
+		gcHooks.markTimers(&mk.Marker)
 	}
 	if gcHooks.markFinalized != nil {
-		gcHooks.markFinalized(&self.Marker)
+		gcHooks.markFinalized(&mk.Marker)
 	}
 }

@@ -26,15 +26,15 @@ type stackScan struct {
 	guesses  vec.Vec[uintptr]     // into the heap, from interrupted goroutines
 }
 
-func (self *marker) scanG(gp *g) {
-	self.gp = gp
+func (mk *marker) scanG(gp *g) {
+	mk.gp = gp
 	// Its sudogs need no scan: the frames that park keep channels and elements alive.
 	for _, p := range [...]unsafe.Pointer{gp.sched.ctxt, gp.labels, unsafe.Pointer(gp.bubble), unsafe.Pointer(gp._panic)} {
-		self.follow(uintptr(p))
+		mk.follow(uintptr(p))
 	}
 	for d := gp._defer; d != nil; d = d.link {
-		self.follow(addressOf(d))
-		self.follow(*(*uintptr)(unsafe.Pointer(&d.fn)))
+		mk.follow(addressOf(d))
+		mk.follow(*(*uintptr)(unsafe.Pointer(&d.fn)))
 	}
 
 	var f frame
@@ -43,57 +43,57 @@ func (self *marker) scanG(gp *g) {
 	for ; f.valid(); f.next() {
 		switch {
 		case f.site.kind == table.AsyncPreempt:
-			self.guess(f.sp, f.fp)
+			mk.guess(f.sp, f.fp)
 		case f.callee == table.AsyncPreempt:
-			self.guess(f.sp, f.fp+f.site.fn.ArgsSize())
+			mk.guess(f.sp, f.fp+f.site.fn.ArgsSize())
 		default:
-			f.eachLiveSpan(self.followWords)
-			f.eachObject(func(object stackObject) { self.objects.Push(object) })
+			f.eachLiveSpan(mk.followWords)
+			f.eachObject(func(object stackObject) { mk.objects.Push(object) })
 		}
 	}
 	f.mustHaveEnded()
-	self.traceObjects()
+	mk.traceObjects()
 }
 
-func (self *marker) guess(start, end uintptr) {
+func (mk *marker) guess(start, end uintptr) {
 	for addr := start; addr < end; addr += ptrSize {
-		self.follow(*wordAt(addr))
+		mk.follow(*wordAt(addr))
 	}
 }
 
-func (self *marker) followWords(addr uintptr, mask uint64) {
+func (mk *marker) followWords(addr uintptr, mask uint64) {
 	for ; mask != 0; mask &= mask - 1 {
-		self.follow(*wordAt(addr + uintptr(sys.TrailingZeros64(mask))*ptrSize))
+		mk.follow(*wordAt(addr + uintptr(sys.TrailingZeros64(mask))*ptrSize))
 	}
 }
 
-func (self *marker) follow(p uintptr) {
+func (mk *marker) follow(p uintptr) {
 	switch {
-	case self.gp.stack.contains(p):
-		self.pointers.Push(p)
-	case !self.gp.interrupted:
-		self.Mark(p)
+	case mk.gp.stack.contains(p):
+		mk.pointers.Push(p)
+	case !mk.gp.interrupted:
+		mk.Mark(p)
 	case mheap.Allocated(p):
-		self.guesses.Push(p)
+		mk.guesses.Push(p)
 	}
 }
 
-func (self *marker) traceObjects() {
-	for !self.pointers.Empty() {
-		if object := self.objectAround(self.pointers.Pop()); object != nil {
+func (mk *marker) traceObjects() {
+	for !mk.pointers.Empty() {
+		if object := mk.objectAround(mk.pointers.Pop()); object != nil {
 			object.size = 0 // so that it is not found again
-			eachSpan(object.addr, object.pointers, self.followWords)
+			eachSpan(object.addr, object.pointers, mk.followWords)
 		}
 	}
-	self.pointers.Reset()
-	self.objects.Reset()
+	mk.pointers.Reset()
+	mk.objects.Reset()
 }
 
-func (self *marker) objectAround(p uintptr) *stackObject {
-	low, high := 0, self.objects.Len()
+func (mk *marker) objectAround(p uintptr) *stackObject {
+	low, high := 0, mk.objects.Len()
 	for low < high {
 		middle := (low + high) / 2
-		switch object := self.objects.At(middle); {
+		switch object := mk.objects.At(middle); {
 		case p < object.addr:
 			high = middle
 		case p >= object.addr+object.size:

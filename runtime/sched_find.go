@@ -74,8 +74,7 @@ func timerNeedsWaiter() bool {
 	if sched.waiter != nil {
 		return false
 	}
-	when := nextTimer()
-	return when != never && when < nanotime()+monitorSlowest
+	return nextTimer() < monitor.lastLook+2*monitorSlowest
 }
 
 func (mp *m) findWork() *g {
@@ -295,7 +294,8 @@ func (mp *m) waitForEvents() bool {
 
 // timerMoved tells the waiter about a deadline that may be earlier than the one it sleeps for.
 func timerMoved(when int64) {
-	if !threads.started || sched.idleCount.Load() == 0 {
+	// An M that is about to become the waiter counts its P as idle before it reads the timers.
+	if sched.idleCount.Load() == 0 && sched.waiter == nil {
 		return
 	}
 	sched.lock.lock()

@@ -8,10 +8,11 @@
 package runtime
 
 var monitor struct {
-	m      *m
-	wakeup note
-	asleep bool  // until a P is taken; guarded by sched.lock
-	delay  int64 // between looks
+	m        *m
+	wakeup   note
+	asleep   bool  // until a P is taken; guarded by sched.lock
+	delay    int64 // between looks
+	lastLook int64
 }
 
 const (
@@ -42,6 +43,7 @@ func runMonitor() {
 		monitor.wakeup.sleep(monitor.delay)
 		spawnPending()
 		now := nanotime()
+		monitor.lastLook = now
 		switching, acted := false, false
 		for _, pp := range allPs() {
 			switching = switching || pp.seen.tick != pp.tick

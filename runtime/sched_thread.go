@@ -16,6 +16,7 @@ import (
 
 var threads struct {
 	started     bool
+	alone       bool // the kernel refused; see sched_alone.go
 	exit        func()
 	freeze      func()
 	awaitPanics func()
@@ -37,7 +38,7 @@ const (
 )
 
 func needThreads() {
-	if !threads.started {
+	if !threads.started && !threads.alone {
 		startThreads()
 	}
 }
@@ -51,7 +52,10 @@ func startThreads() {
 	threads.started = true
 	sched.watched.Store(true)
 	monitor.m = allocm()
-	monitor.m.spawn()
+	if monitor.m.spawn() < 0 {
+		threads.started, threads.count = false, 0
+		runAlone()
+	}
 	releasem(mp)
 }
 
@@ -100,7 +104,7 @@ func startm(pp *p, searching bool) {
 	switch {
 	case !fresh:
 	case self.lockedExt == 0:
-		mp.spawn()
+		mp.mustSpawn()
 	default:
 		// The program may have changed this thread, say its namespace, and a clone would inherit that.
 		threads.lock.lock()
@@ -191,8 +195,19 @@ func setMaxThreads(limit int) (old int) {
 
 func clone(flags uintptr, mp *m) int
 
-// spawn gives mp a thread. That starts with every signal blocked, as it has no signal stack yet.
-func (mp *m) spawn() {
+func (mp *m) mustSpawn() {
+	if result := mp.spawn(); result < 0 {
+		print("runtime: failed to create new OS thread (have ", threads.count, " already; errno=", -result, ")\n")
+		if result == -linux.EAGAIN {
+			print("runtime: may need to increase max user processes (ulimit -u)\n")
+		}
+		fatal("cannot create a thread")
+	}
+}
+
+// spawn gives mp a thread, or returns a negated error number. The thread starts with every signal
+// blocked, as it has no signal stack yet.
+func (mp *m) spawn() int {
 	const flags = linux.CLONE_VM | linux.CLONE_FS | linux.CLONE_FILES | linux.CLONE_SIGHAND | linux.CLONE_SYSVSEM |
 		linux.CLONE_THREAD | linux.CLONE_SETTLS | linux.CLONE_PARENT_SETTID | linux.CLONE_CHILD_CLEARTID
 	const attempts = 20 // threads that are exiting may be about to make room
@@ -205,18 +220,11 @@ func (mp *m) spawn() {
 		result = clone(flags, mp)
 	}
 	linux.Mask(linux.SIG_SETMASK, mask)
-	if result < 0 {
-		print("runtime: failed to create new OS thread (have ", threads.count, " already; errno=", -result, ")\n")
-		if result == -linux.EAGAIN {
-			print("runtime: may need to increase max user processes (ulimit -u)\n")
-		}
-		fatal("newosproc")
-	}
-	mp.exited = false
-	if threads.onSpawn != nil {
+	if mp.exited = result < 0; !mp.exited && threads.onSpawn != nil {
 		threads.onSpawn(mp)
 	}
 	threads.lock.unlock()
+	return result
 }
 
 func spawnPending() {
@@ -225,7 +233,7 @@ func spawnPending() {
 		mp := threads.pending
 		threads.pending = mp.schedlink
 		threads.lock.unlock()
-		mp.spawn()
+		mp.mustSpawn()
 	}
 }
 

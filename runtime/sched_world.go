@@ -83,6 +83,10 @@ func inlinedFromRuntime(site table.Site) bool { return site.Inlined() && site.Hi
 //go:nosplit
 func asyncPreempt2() {
 	gp := getg()
+	if gp.status() == _Gsyscall {
+		yieldInSyscall(gp)
+		return
+	}
 	gp.interrupted = true
 	mcall(preempted)
 	gp.interrupted = false

@@ -115,9 +115,9 @@ func setDisposition(sig linux.Signal, handler uintptr) (old uintptr) {
 // so it takes no lock unless it is to crash.
 func sighandler(sig linux.Signal, info *linux.Siginfo, ctx *linux.Context) {
 	mp := getg().m
-	if sig == preemptSignal && threads.started {
+	if sig == preemptSignal && threads.onSignal != nil {
 		threads.onSignal(mp, ctx)
-		if info.Code == linux.SI_TKILL && mp.preemptSignal.swap(false) {
+		if info.Code == linux.SI_TKILL && mp.preemptSignal.swap(false) || threads.alone && info.Expiries() != 0 {
 			return
 		}
 	}

@@ -189,8 +189,8 @@ func (i *Siginfo) FromProcess() bool { return i.Code <= 0 }
 
 // Context is the start of ucontext_t: the registers of the interrupted code.
 type Context struct {
-	flags, link                          uintptr
-	stack                                signalStack
+	_, _                                 uintptr
+	_                                    signalStack
 	R8, R9, R10, R11, R12, R13, R14, R15 uintptr
 	DI, SI, BP, BX, DX, AX, CX, SP, PC   uintptr
 	Flags                                uintptr

@@ -1,4 +1,4 @@
-// Timers on a thread's CPU time.
+// Timers that send a signal.
 
 package linux
 
@@ -12,12 +12,19 @@ type sigevent struct {
 
 // StartThreadTimer has sig sent to a thread of this process when it has run for first more nanoseconds,
 // and then for every period. It returns the timer's id.
-//
-//go:nosplit
 func StartThreadTimer(tid int, sig Signal, first, period int64) int {
 	// A CPU clock's id holds the inverted id of its owner, and below that two flags.
 	const perThread, scheduledTime = 4, 2
-	clock := ^uintptr(tid)<<3 | perThread | scheduledTime
+	return startTimer(^uintptr(tid)<<3|perThread|scheduledTime, tid, sig, first, period)
+}
+
+// StartWallTimer is StartThreadTimer for time that passes whether or not the thread runs.
+func StartWallTimer(tid int, sig Signal, period int64) int {
+	return startTimer(CLOCK_MONOTONIC, tid, sig, period, period)
+}
+
+//go:nosplit
+func startTimer(clock uintptr, tid int, sig Signal, first, period int64) int {
 	event := sigevent{signo: int32(sig), notify: sigevThreadID, tid: int32(tid)}
 	var id int32
 	if failure := syscall3(SYS_TIMER_CREATE, clock, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&id))); failure < 0 {

@@ -6,7 +6,7 @@ package linux
 import "unsafe"
 
 type programHeader struct {
-	kind, flags              uint32
+	kind, _                  uint32
 	offset, addr, _, _, _, _ uintptr
 }
 

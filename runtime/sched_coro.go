@@ -45,7 +45,9 @@ func corostart(c *coro) func() {
 	return *(*func())(unsafe.Pointer(&body))
 }
 
-//go:noinline
+// runCoro has no stack check, which would not know to preserve the closure.
+//
+//go:nosplit
 func runCoro() {
 	c := linux.At[coroBody](sys.GetClosurePtr()).c
 	defer coroexit(c) // also after Goexit

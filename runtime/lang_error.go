@@ -177,7 +177,7 @@ func panicBounds()
 
 // panicBounds64 finds the operands through the compiler's note on the call that returns to pc.
 func panicBounds64(pc uintptr, registers *[16]int64) {
-	code, signed, xInRegister, yInRegister, x, y := abi.BoundsDecode(table.Find(pc).Bounds(pc))
+	code, signed, xInRegister, yInRegister, x, y := abi.BoundsDecode(table.Find(pc).Bounds(pc - 1))
 	if xInRegister {
 		x = int(registers[x&15])
 	}
@@ -244,5 +244,6 @@ func panicrangestate(state abi.RF_State) {
 // unreachableMethod stands in for the methods that the linker proved are never called.
 func unreachableMethod() {
 	onStack(dwarfTypes[1])
+	onStack(firstName)
 	throw("unreachable method called. linker bug?")
 }

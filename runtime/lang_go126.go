@@ -6,6 +6,11 @@ package runtime
 
 const panicNilMessage = "panic called with nil argument"
 
+// Offset zero means "no name", but this release's linker puts the shortest name there, which in a small
+// program may be that of a method. A map's descriptor brings in the empty name, which is shorter still.
+// unreachableMethod, which is always linked, refers to this.
+var firstName any = map[struct{}]struct{}(nil)
+
 // setNewerCPUFlags has nothing to add to cpuFeatures.
 func setNewerCPUFlags(leaf7ECX uint32) {}
 

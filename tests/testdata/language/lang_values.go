@@ -160,3 +160,12 @@ var _ = cases.Add("append-overflows-length", func() {
 	cases.Try("twice the longest", func() { longest = append(longest, longest...) })
 	cases.Try("one more", func() { longest = append(longest, struct{}{}) })
 })
+
+// The failure calls of these checks lie back to back, and each has its own operands.
+var _ = cases.Add("bounds-calls-side-by-side", func() {
+	for n := range 3 {
+		s := make([]byte, hide(n))
+		cases.Try("constants", func() { hide(int(s[0]) | int(s[1])<<8 | int(s[2])<<16) })
+		cases.Try("three indexes", func() { hide(s[hide(n-1):hide(1):hide(2*n)]) })
+	}
+})

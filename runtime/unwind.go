@@ -95,8 +95,8 @@ func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
 	if !scratch.decode(pc) {
 		return nil
 	}
-	// A signal handler or a crash may have interrupted the holder of the allocator's lock.
-	if gp := getg(); !warm || !remember || gp == gp.m.gsignal || gp.m.crashing {
+	// This thread may hold the allocator's lock already: stack growth and signals interrupt anything.
+	if !warm || !remember || persistent.lock.held != 0 || getg() == getg().m.gsignal {
 		return (*callSite)(noescape(unsafe.Pointer(scratch)))
 	}
 	site := persistentNew[callSite]()

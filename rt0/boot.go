@@ -24,6 +24,9 @@ var (
 )
 
 func osinit() {
+	if tracing {
+		traceStart()
+	}
 	vec.Exhausted = outOfMemory
 	fillStandardDescriptors()
 	initSignals()
@@ -68,12 +71,18 @@ func main() {
 	// Package initialisers run on the main thread, and may keep it with LockOSThread.
 	lockThread(&m0.lockedInt)
 	for _, task := range table.InitTasks() {
+		if tracing {
+			traceInit(task)
+		}
 		code := noescape(unsafe.Pointer(&task))
 		(*(*func())(unsafe.Pointer(&code)))()
 	}
 	unlockThread(&m0.lockedInt)
 
 	mainStarted = true
+	if tracing {
+		traceMain()
+	}
 	mainFunc := main_main // indirect, because the linker lays out the runtime before it knows package main
 	mainFunc()
 
@@ -89,6 +98,9 @@ var runExitHooks func(status int)
 
 //go:linkname os_beforeExit os.runtime_beforeExit
 func os_beforeExit(status int) {
+	if tracing {
+		traceExit()
+	}
 	if runExitHooks != nil {
 		runExitHooks(status)
 	}

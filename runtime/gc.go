@@ -141,6 +141,9 @@ func collect(cause gcCause) {
 func shrinkOwnStack() { shrinkstack(getg().m.curg) }
 
 func runCycle(cause gcCause, start int64) {
+	if tracing {
+		traceBeginCycle()
+	}
 	lockHeap()
 	collector.allocated = heap.Count{}
 	for _, pp := range allPs() {
@@ -171,6 +174,9 @@ func runCycle(cause gcCause, start int64) {
 	setGoal()
 	giveBack(cause == forcedByMemory)
 	heapLock.unlock()
+	if tracing {
+		traceEndCycle()
+	}
 	recordCycle(cause, start, before, markers)
 }
 

@@ -87,6 +87,9 @@ func casgstatus(gp *g, from, to gStatus) {
 	if gp.atomicstatus.value != from {
 		throw("goroutine has an unexpected status")
 	}
+	if tracing {
+		traceStatus(gp, to)
+	}
 	gp.atomicstatus.value = to
 }
 

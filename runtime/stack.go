@@ -87,6 +87,9 @@ func (move *stackMove) words(addr uintptr, mask uint64) {
 
 // copystack moves a suspended goroutine to a new stack.
 func copystack(gp *g, size uintptr) {
+	if tracing {
+		traceMoveStack(gp, size)
+	}
 	old, used := gp.stack, gp.stack.hi-gp.sched.sp
 	gp.stack = stackalloc(size)
 	gp.stackguard0 = gp.stack.guard()

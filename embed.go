@@ -4,8 +4,8 @@ package mote
 
 import "embed"
 
-// Tree holds the runtime, and the command's own packages and requirements,
+// Tree holds the runtime, the lean os, and the command's own packages and requirements,
 // whose hash tells one version of the packer from another.
 //
-//go:embed rt0 asm runtime internal go.mod
+//go:embed rt0 asm runtime os internal go.mod
 var Tree embed.FS

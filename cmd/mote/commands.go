@@ -58,6 +58,7 @@ func buildFlags(verb string) string {
 
   -debug  keep symbols and DWARF, for debuggers and profilers
   -strip  leave out function names and line numbers too
+  -lean   use a small subset of package os, for smaller programs
   -check  build the runtime with its internal checks, which are slow
 
 cgo, -race, plugins and targets other than linux/amd64 are not supported.

@@ -23,7 +23,7 @@ import (
 )
 
 // OwnSwitches are the flags that mote adds to the go command's.
-var OwnSwitches = []string{"check", "debug", "strip"}
+var OwnSwitches = []string{"check", "debug", "lean", "strip"}
 
 // A Build is one command line, checked and ready for the go command.
 type Build struct {
@@ -31,9 +31,11 @@ type Build struct {
 	args     *goargs.Args
 	settings goargs.Flags // GOFLAGS, then the command line
 	stock    *toolchain.Toolchain
+	tree     fs.FS
 	goroot   string
 	userTags []string
 	check    bool
+	lean     bool
 	hooks    hook.Config
 }
 
@@ -41,8 +43,8 @@ type Build struct {
 func New(verb string, args *goargs.Args) (*Build, error) {
 	b := &Build{verb: verb, args: args}
 	// These two may be relative to the directory that the user is in.
-	tree, err := runtimeTree()
-	if err != nil {
+	var err error
+	if b.tree, err = runtimeTree(); err != nil {
 		return nil, err
 	}
 	if b.hooks.Cache, err = cache.Default(); err != nil {
@@ -62,14 +64,19 @@ func New(verb string, args *goargs.Args) (*Build, error) {
 	if err := b.readSettings(); err != nil {
 		return nil, err
 	}
-	var created bool
-	if b.goroot, created, err = goroot.Derive(b.hooks.Cache, b.stock, tree); err != nil {
+	created, err := b.derive()
+	if err != nil {
 		return nil, err
 	}
 	if created && verb != "" {
 		fmt.Fprintf(os.Stderr, "mote: first build with this runtime and %s: compiling the standard library, which later builds reuse\n", b.stock.GOVERSION)
 	}
 	return b, nil
+}
+
+func (b *Build) derive() (created bool, err error) {
+	b.goroot, created, err = goroot.Derive(b.hooks.Cache, b.stock, b.tree, b.lean)
+	return created, err
 }
 
 // GOROOT returns the derived GOROOT for the current directory.
@@ -155,7 +162,7 @@ func (b *Build) goWith(flags, rest []string) error {
 		return err
 	}
 	if err := runInForeground(cmd); err != nil {
-		return b.blameCgo(err)
+		return b.explain(err)
 	}
 	return nil
 }

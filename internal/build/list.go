@@ -53,13 +53,23 @@ func (b *Build) isStandardWildcard(pattern string) bool {
 	return err == nil
 }
 
+// explain returns a better error than the go command's failure, if the cause is a limit of mote's.
+func (b *Build) explain(failure error) error {
+	if exit, ok := failure.(*exec.ExitError); !ok || !exit.Exited() {
+		return failure
+	}
+	if b.lean {
+		if err := b.blameLean(); err != nil {
+			return err
+		}
+	}
+	return b.blameCgo(failure)
+}
+
 // blameCgo returns a better error than failure if a package does not compile
 // for want of its cgo files. The go command drops those files in silence, and
 // then reports only the consequences.
 func (b *Build) blameCgo(failure error) error {
-	if exit, ok := failure.(*exec.ExitError); !ok || !exit.Exited() {
-		return failure
-	}
 	args := append([]string{"-deps", fmt.Sprint("-test=", b.verb == "test")}, b.args.Packages...)
 	cmd := b.stockGo("list", b.listArgs("{{if and .CgoFiles (not .Standard) (not .ForTest)}}{{.ImportPath}}{{end}}", args...)...)
 	cmd.Env = append(cmd.Env, "CGO_ENABLED=1")

@@ -24,10 +24,13 @@ func (b *Build) readSettings() error {
 		return err
 	}
 	b.userTags = strings.FieldsFunc(b.settings.Get("tags"), func(r rune) bool { return strings.ContainsRune(`, '"`, r) })
-	for name, on := range map[string]*bool{"check": &b.check, "debug": &b.hooks.Pack.Debug, "strip": &b.hooks.Pack.Strip} {
+	for name, on := range map[string]*bool{"check": &b.check, "lean": &b.lean, "debug": &b.hooks.Pack.Debug, "strip": &b.hooks.Pack.Strip} {
 		if *on, err = b.args.Flags.On(name); err != nil {
 			return err
 		}
+	}
+	if b.lean && b.verb == "test" {
+		return errors.New("package testing needs more than the lean os has; drop -lean")
 	}
 	return b.configureHooks()
 }

@@ -22,9 +22,9 @@ import (
 const layoutVersion = "1"
 
 // Derive returns the GOROOT made of the stock toolchain and the runtime in a
-// mote tree, and reports whether it is new to the cache.
-func Derive(c cache.Cache, stock *toolchain.Toolchain, tree fs.FS) (dir string, created bool, err error) {
-	ours, err := placeSources(tree)
+// mote tree, and reports whether it is new to the cache. With lean, package os is the tree's too.
+func Derive(c cache.Cache, stock *toolchain.Toolchain, tree fs.FS, lean bool) (dir string, created bool, err error) {
+	ours, err := placeSources(tree, lean)
 	if err != nil {
 		return "", false, err
 	}
@@ -101,6 +101,8 @@ func (m *merge) keeps(name string) bool {
 	case dir == runtimeDir:
 		// Assembly includes the headers, and gdb looks for its script here.
 		return path.Ext(name) == ".h" || path.Base(name) == "runtime-gdb.py"
+	case dir == osDir && m.replaced[dir]:
+		return false // its tests need the whole of the stock package
 	case m.replaced[dir]:
 		return isTest(name) || !isSource(name)
 	}

@@ -35,7 +35,7 @@ const ourFiles = `rt0/entry.s asm/switch.s runtime/proc.go runtime/.#proc.go run
 	runtime/heap/heap.go runtime/heap/heap_test.go runtime/std/internal/godebug/new.go runtime/std/fmt/more_extra.go`
 
 func TestLayout(t *testing.T) {
-	root, _, err := Derive(cache.Cache(t.TempDir()), fakeStock(t), tree("ours", ourFiles))
+	root, _, err := Derive(cache.Cache(t.TempDir()), fakeStock(t), tree("ours", ourFiles), false)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,14 +64,14 @@ func TestKeyedByContent(t *testing.T) {
 		text  string
 		isNew bool
 	}{{stock, "a", true}, {stock, "a", false}, {stock, "b", true}, {&patched, "a", true}, {fakeStock(t), "a", true}} {
-		if _, created, err := Derive(c, step.stock, tree(step.text, ourFiles)); err != nil || created != step.isNew {
+		if _, created, err := Derive(c, step.stock, tree(step.text, ourFiles), false); err != nil || created != step.isNew {
 			t.Errorf("step %d: created = %v, %v", i, created, err)
 		}
 	}
 }
 
 func TestClashingNames(t *testing.T) {
-	_, _, err := Derive(cache.Cache(t.TempDir()), fakeStock(t), tree("", ourFiles+" asm/proc.go"))
+	_, _, err := Derive(cache.Cache(t.TempDir()), fakeStock(t), tree("", ourFiles+" asm/proc.go"), false)
 	if err == nil || !strings.Contains(err.Error(), "proc.go") {
 		t.Errorf("got %v, want an error that names the file", err)
 	}

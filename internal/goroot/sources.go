@@ -5,6 +5,7 @@ package goroot
 //	rt0/*, asm/*, runtime/*   src/runtime/
 //	runtime/std/PATH/*        src/PATH/
 //	runtime/PKG/*             src/vendor/MODULE/runtime/PKG/
+//	os/*                      src/os/, for -lean only
 
 import (
 	"crypto/sha256"
@@ -20,7 +21,10 @@ import (
 // SubsystemPrefix starts the import path of each of the runtime's subsystem packages.
 const SubsystemPrefix = "github.com/mote/mote/runtime/"
 
-const runtimeDir = "src/runtime"
+const (
+	runtimeDir = "src/runtime"
+	osDir      = "src/os"
+)
 
 // Files holds file contents by slash-separated path.
 type Files map[string][]byte
@@ -59,8 +63,12 @@ func (files Files) Sum(extra ...string) string {
 }
 
 // placeSources returns the runtime's files by their paths in a GOROOT.
-func placeSources(tree fs.FS) (Files, error) {
-	sources, err := ReadSources(tree, "rt0", "asm", "runtime")
+func placeSources(tree fs.FS, lean bool) (Files, error) {
+	roots := []string{"rt0", "asm", "runtime"}
+	if lean {
+		roots = append(roots, "os")
+	}
+	sources, err := ReadSources(tree, roots...)
 	if err != nil {
 		return nil, fmt.Errorf("reading the runtime's sources: %w", err)
 	}
@@ -82,8 +90,10 @@ func place(name string) string {
 	if rest, ok := strings.CutPrefix(name, "runtime/std/"); ok {
 		return "src/" + rest
 	}
-	_, rest, _ := strings.Cut(name, "/")
+	top, rest, _ := strings.Cut(name, "/")
 	switch {
+	case top == "os":
+		return osDir + "/" + rest
 	case !strings.Contains(rest, "/"):
 		return runtimeDir + "/" + rest
 	case isTest(name) || !strings.HasPrefix(name, "runtime/"):

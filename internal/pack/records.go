@@ -31,13 +31,13 @@ type funcTables struct {
 	fileOffsets map[string]int
 }
 
-func encodeFuncs(b *linked.Binary, strip bool) *funcTables {
+func encodeFuncs(b *linked.Binary, opts Options) *funcTables {
 	// A profiler samples any instruction, so a program that has one gets every position.
 	_, profiles := b.Symbol("runtime.SetCPUProfileRate")
 	records := make([]record, len(b.Funcs))
-	inParallel(len(records), func(i int) { records[i] = describe(&b.Funcs[i], strip, profiles) })
+	inParallel(len(records), func(i int) { records[i] = describe(&b.Funcs[i], opts, profiles) })
 
-	t := &funcTables{strip: strip, records: make([][]byte, len(records))}
+	t := &funcTables{strip: opts.Strip, records: make([][]byte, len(records))}
 	var inlined []source
 	for _, r := range records {
 		scopes, _ := r.positions.scopes()
@@ -46,7 +46,7 @@ func encodeFuncs(b *linked.Binary, strip bool) *funcTables {
 		}
 	}
 	inlined = byFrequency(inlined)
-	if !strip {
+	if !opts.Strip {
 		named := slices.Clone(inlined)
 		for _, r := range records {
 			named = append(named, r.source)
@@ -68,12 +68,14 @@ func encodeFuncs(b *linked.Binary, strip bool) *funcTables {
 }
 
 // describe works out all of a record that does not depend on other functions.
-func describe(f *linked.Func, strip, everyPosition bool) record {
+func describe(f *linked.Func, opts Options, everyPosition bool) record {
 	stops := findStops(f)
 	if everyPosition {
 		stops.positions = everyOffset(f)
+	} else if IsHidden(f.Name) && !opts.Debug { // only those who debug the runtime want its lines
+		stops.positions = nil
 	}
-	r := record{argsSize: f.ArgsSize, positions: findPositions(f, stops.positions, strip)}
+	r := record{argsSize: f.ArgsSize, positions: findPositions(f, stops.positions, opts.Strip)}
 	r.source = r.positions.source(r.positions.own())
 	r.attributes = funcAttributes(f)
 	r.sections[table.FrameSection] = frameSection(f)

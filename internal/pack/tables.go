@@ -78,7 +78,7 @@ func buildTables(b *linked.Binary, opts Options) *tables {
 	t.add("itabs", 4, t.itabs)
 	t.add("typelinks", 4, func() ([]byte, int) { return b.Typelinks, len(b.Typelinks) / 4 })
 	t.add("wrapped", 4, t.wrapped)
-	t.funcs = encodeFuncs(b, opts.Strip)
+	t.funcs = encodeFuncs(b, opts)
 	t.add("funcIndex", 4, t.funcIndex)
 	t.addBytes("sources", t.funcs.sources)
 	t.addBytes("files", t.funcs.files)

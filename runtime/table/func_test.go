@@ -12,7 +12,7 @@ import (
 	"github.com/mote/mote/runtime/table"
 )
 
-func checkFuncs(t *testing.T, b *linked.Binary, everyPosition bool) {
+func checkFuncs(t *testing.T, b *linked.Binary, everyPosition, hiddenLines bool) {
 	first, last := b.Funcs[0], b.Funcs[len(b.Funcs)-1]
 	for _, pc := range []uintptr{0, uintptr(first.Entry) - 1, uintptr(last.Entry) + uintptr(last.Size), 1 << 40} {
 		if table.Find(pc).Valid() {
@@ -29,7 +29,7 @@ func checkFuncs(t *testing.T, b *linked.Binary, everyPosition bool) {
 		if line > 0 && (file != want.FileAt(middle) || line != want.Line.At(middle) || linked.ShortName(fn.Name) != want.Name) {
 			t.Fatalf("%s+%d: debug/gosym says %s at %s:%d", want.Name, middle, fn.Name, file, line)
 		}
-		c := funcCheck{t, want, table.Find(uintptr(want.Entry))}
+		c := funcCheck{t, want, table.Find(uintptr(want.Entry)), hiddenLines}
 		c.header()
 		c.objects()
 		c.instructions(everyPosition)
@@ -40,6 +40,8 @@ type funcCheck struct {
 	*testing.T
 	want *linked.Func
 	got  table.Func
+
+	hiddenLines bool
 }
 
 func same[T comparable](c funcCheck, what string, offset int, got, want T) {
@@ -155,6 +157,10 @@ func (c funcCheck) sites(offset int) {
 		source, inline := c.want.Source, c.want.InlineAt(offset)
 		if inline != nil {
 			source = inline.Source
+		}
+		if c.got.Is(table.Hidden) && !c.hiddenLines {
+			same(c, "Name", offset, site.Name(), c.got.Name())
+			return
 		}
 		file, line := c.want.FileAt(offset), max(c.want.Line.At(offset), 0)
 		at := shown(int(site.PC() - c.got.Entry()))

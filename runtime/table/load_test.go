@@ -90,7 +90,7 @@ func TestReader(t *testing.T) {
 		name, toolchain, tags string
 		options               []pack.Options
 	}{
-		{"installed", "", "", []pack.Options{{}, {Strip: true}}},
+		{"installed", "", "", []pack.Options{{}, {Strip: true}, {Debug: true}}},
 		{"go1.27", "go1.27.3", "profile", []pack.Options{{Debug: true}}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -101,7 +101,7 @@ func TestReader(t *testing.T) {
 					if table.Stripped() != opts.Strip {
 						t.Fatalf("Stripped() = %v with %+v", table.Stripped(), opts)
 					}
-					checkFuncs(t, b, c.tags == "profile")
+					checkFuncs(t, b, c.tags == "profile", opts.Debug)
 					checkProgram(t, b)
 				})
 			}

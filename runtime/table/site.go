@@ -82,7 +82,8 @@ type Site struct {
 // SiteAt returns the innermost logical frame at pc. It is exact at the entry, at the last
 // byte of a call and at an instruction that can fault; elsewhere it is the nearest such
 // site before pc, but Hidden is right wherever the function may be preempted. In a program that
-// can profile itself it is exact everywhere. A Hidden function shows no inlined frames.
+// can profile itself it is exact everywhere. A Hidden function shows no inlined frames, and
+// unless the build is for debugging or profiles, only the line of its entry.
 func (f Func) SiteAt(pc uintptr) Site { return f.site(pc, never) }
 
 // site returns the site at pc or at the row with an index; the other argument is never.
@@ -111,6 +112,9 @@ func (s Site) Parent() Site { return s.fn.site(never, uintptr(s.parent)) }
 
 // PC returns an address at which SiteAt, and the linker's own tables, give this site.
 func (s Site) PC() uintptr { return s.pc }
+
+// Name returns the name of the function itself, whatever is inlined in it.
+func (f Func) Name() Text { return Site{source: f.record}.Name() }
 
 // Kind returns the kind of the site's function.
 func (s Site) Kind() Kind { return Kind(s.source.attributes() & KindMask) }

@@ -35,7 +35,7 @@ func TestSymbolize(t *testing.T) {
 		p.mote(append([]string{"build", "-o=crashes"}, flags...)...)
 		return harness.Run(p.cmd(p.path("crashes")), limit).Stderr
 	}
-	named, stripped := crash(), crash("-strip")
+	named, stripped := crash("-debug"), crash("-strip")
 	wantContains(t, named, "main.(*node).second(...)", "main.größe[...]", "created by main.main")
 	if strings.Contains(stripped, "main.") {
 		t.Errorf("a stripped crash has names:\n%s", stripped)

@@ -53,12 +53,12 @@ func schedinit() {
 	}
 	sched.allm = &m0
 	m0.procid = uint64(linux.Getpid())
-	m0.p = newP()
-	m0.p.m = &m0
-	m0.p.active.Store(true)
+	m0.p, p0.m = &p0, &m0
+	p0.active.Store(true)
+	sched.pCount.Store(1)
 }
 
-func startMain(fn *funcval) { m0.p.put(newproc1(fn, &g0, 0)) }
+func startMain(fn *funcval) { p0.runq.PutNext(addressOf(newproc1(fn, &g0, 0))) }
 
 // mstart is where a thread enters the scheduler for good.
 func mstart() { schedule() }

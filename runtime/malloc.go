@@ -94,6 +94,9 @@ func mallocgc(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 		if p := takeSmall(words, pointers); p != 0 {
 			return add(nil, p)
 		}
+		if p := allocEarly(size, t); p != nil {
+			return p
+		}
 		return allocSlow(heap.SmallClass(words, pointers), words*ptrSize, nil)
 	case t != nil && t.TFlag&abi.TFlagGCMaskOnDemand != 0:
 		t = scannable(t)
@@ -105,7 +108,34 @@ func mallocgc(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 	if p := getg().m.p.cache.Take(class, slotSize, (*heap.Type)(unsafe.Pointer(t))); p != 0 {
 		return add(nil, p)
 	}
+	if p := allocEarly(size, t); p != nil {
+		return p
+	}
 	return allocSlow(class, slotSize, t)
+}
+
+// A short program allocates a few objects in each of many classes, and would fault in a page for each.
+// So the first objects share two classes, which can hold anything that fits because they record its type.
+var earlyClasses = [...]struct{ slotSize, left uint16 }{{128, 60}, {512, 7}}
+
+// noPointers is the type of pointer-free objects there. No element of it fits in a slot, so none is scanned.
+var noPointers = _type{Size_: heap.MaxMedium}
+
+func allocEarly(size uintptr, t *_type) unsafe.Pointer {
+	for i := range earlyClasses {
+		if early := &earlyClasses[i]; size <= uintptr(early.slotSize) {
+			if early.left == 0 || threads.started || sampleAlloc != nil {
+				break
+			}
+			early.left--
+			if t == nil {
+				t = &noPointers
+			}
+			class, slotSize := heap.MediumClass(uintptr(early.slotSize), true)
+			return allocSlow(class, slotSize, t)
+		}
+	}
+	return nil
 }
 
 func newarray(t *_type, n int) unsafe.Pointer {

@@ -30,18 +30,14 @@ func (r *region) take(size uintptr) uintptr {
 	return r.next - size
 }
 
-// start gives a region its first memory.
-func (r *region) start(memory unsafe.Pointer, size, align uintptr) {
-	r.next, r.end = alignUp(uintptr(memory), align), uintptr(memory)+size
-}
-
 var persistent struct {
 	lock   mutex
 	region region
 	bytes  uintptr
 }
 
-var bootMemory [32 << 10]byte
+// The linker sorts variables by size, so this lies next to the small ones and shares their page.
+var bootMemory [24 << 10]byte
 
 // persistentalloc returns zeroed memory that is never freed. It is aligned to a cache line if it fills one.
 func persistentalloc(size uintptr) unsafe.Pointer {
@@ -49,7 +45,7 @@ func persistentalloc(size uintptr) unsafe.Pointer {
 	persistent.lock.lock()
 	r := &persistent.region
 	if r.end == 0 {
-		r.start(unsafe.Pointer(&bootMemory), unsafe.Sizeof(bootMemory), cacheLine)
+		*r = region{alignUp(addressOf(&bootMemory), cacheLine), addressOf(&bootMemory) + unsafe.Sizeof(bootMemory)}
 	}
 	if size%cacheLine == 0 {
 		r.next = min(r.end, alignUp(r.next, cacheLine))

@@ -108,16 +108,17 @@ var sched struct {
 	findRunnable func(*m) *g
 }
 
-var allp [maxProcs]*p
+var (
+	p0     p
+	onlyP0 = [...]*p{&p0}
 
-func allPs() []*p { return sliceAt[*p](unsafe.Pointer(&allp), int(sched.pCount.Load())) }
+	// allp is an array of sched.pCount Ps. It has room for maxProcs once there is a second.
+	allp = unsafe.Pointer(&onlyP0)
+)
 
-func newP() *p {
-	pp := persistentNew[p]()
-	pp.id = int(sched.pCount.Load())
-	allp[uint(pp.id)%maxProcs] = pp
-	sched.pCount.Add(1)
-	return pp
+func allPs() []*p {
+	count := int(sched.pCount.Load()) // before allp, which changes first
+	return sliceAt[*p](allp, count)
 }
 
 // A gQueue is first in, first out, and linked by schedlink.

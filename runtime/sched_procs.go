@@ -11,6 +11,7 @@ package runtime
 import (
 	"internal/runtime/atomic"
 	"internal/runtime/sys"
+	"unsafe"
 
 	"github.com/mote/mote/runtime/cgroup"
 	"github.com/mote/mote/runtime/linux"
@@ -36,6 +37,20 @@ func (pp *p) retire() {
 	}
 	pp.link, procs.shelf = procs.shelf, pp
 	procs.shelved++
+}
+
+// newP is called with sched.lock held.
+func newP() *p {
+	pp := persistentNew[p]()
+	pp.id = int(sched.pCount.Load())
+	if pp.id == 1 {
+		roomy := persistentNew[[maxProcs]*p]()
+		roomy[0] = &p0
+		allp = unsafe.Pointer(roomy)
+	}
+	(*[maxProcs]*p)(allp)[pp.id] = pp
+	sched.pCount.Add(1)
+	return pp
 }
 
 // needProcs makes sure that the Ps exist.
@@ -109,7 +124,7 @@ func GOMAXPROCS(n int) int {
 // awaitRetirement returns once no retired P is running a goroutine.
 func awaitRetirement() {
 	for i := 0; i < len(allPs()); i++ {
-		for pp, wait := allp[i], backoff(0); pp.retired() && pp.active.Load(); wait.step() {
+		for pp, wait := allPs()[i], backoff(0); pp.retired() && pp.active.Load(); wait.step() {
 			if !pp.retake() {
 				pp.yield = true
 				pp.preempt(true)

@@ -15,7 +15,8 @@ import (
 )
 
 const (
-	stackOrders = 12 // 2 KB to 4 MB; a larger stack is unmapped as soon as it is free
+	stackOrders = 12       // 2 KB to 4 MB; a larger stack is unmapped as soon as it is free
+	bootStacks  = 16 << 10 // the first stacks come from the boot memory, and so need no system call
 	minStackRun = 128 << 10
 )
 
@@ -34,21 +35,18 @@ var stacks struct {
 	leastIdle uintptr // since the last collection
 }
 
-var bootStacks [32 << 10]byte
-
 func stackOrder(size uintptr) int { return sys.TrailingZeros64(uint64(size / stackMin)) }
 
 func stackalloc(size uintptr) stack {
 	stacks.lock.lock()
-	if stacks.region.end == 0 {
-		stacks.region.start(unsafe.Pointer(&bootStacks), unsafe.Sizeof(bootStacks), stackMin)
-	}
 	var lo uintptr
 	if order := stackOrder(size); order < stackOrders && stacks.free[order] != nil {
 		lo = addressOf(stacks.free[order])
 		stacks.free[order] = stacks.free[order].next
 		stacks.idle -= size
 		stacks.leastIdle = min(stacks.leastIdle, stacks.idle)
+	} else if stacks.region.end == 0 && stacks.inUse+stacks.idle+size <= bootStacks {
+		lo = uintptr(persistentalloc(size))
 	} else {
 		lo = stacks.region.take(size)
 	}

@@ -72,17 +72,17 @@ func eachSpan(base uintptr, pointers pointerMap, visit func(addr uintptr, mask u
 
 // callSites holds every site that was decoded, but for the first few: a short program is done
 // sooner without touching the pages of the cache.
-var callSites struct {
-	decoded uint32
-	buckets [4096]atomic.UnsafePointer
-}
+var (
+	callSites    [4096]atomic.UnsafePointer
+	decodedSites uint32
+)
 
 const uncachedSites = 64
 
 // siteAt returns the site for pc, which it may decode into scratch; or nil if pc is in no function.
 func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
-	bucket := &callSites.buckets[(pc^pc>>12)%uintptr(len(callSites.buckets))]
-	warm := callSites.decoded == uncachedSites
+	bucket := &callSites[(pc^pc>>12)%uintptr(len(callSites))]
+	warm := decodedSites == uncachedSites
 	if warm {
 		for site := (*callSite)(bucket.Load()); site != nil; site = site.next {
 			if site.pc == pc {
@@ -90,7 +90,7 @@ func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
 			}
 		}
 	} else {
-		callSites.decoded = min(callSites.decoded+1, uncachedSites)
+		decodedSites = min(decodedSites+1, uncachedSites)
 	}
 	if !scratch.decode(pc) {
 		return nil

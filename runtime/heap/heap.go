@@ -52,9 +52,9 @@ func (h *Heap) Init(base uintptr) { h.base = base }
 func (h *Heap) Contains(p uintptr) bool { return p-h.base < h.mapped }
 
 type chunk struct {
-	blocks [chunkPages]block  // by first page
 	owners [chunkPages]uint32 // for each page its block, as a distance below base; 0 if there is none
 	groups [chunkPages / groupPages]group
+	blocks [chunkPages]block // by first page
 	_      [PageSize - chunkPages/groupPages*unsafe.Sizeof(group{})]byte
 }
 

@@ -113,6 +113,9 @@ func (h *Heap) grow(size uintptr, dense bool) bool {
 	if huge && dense {
 		linux.Advise(start, end-start, linux.MADV_HUGEPAGE)
 	}
+	if h.chunks == 0 {
+		h.chunkOf(0).groups[0] = group{} // a write costs one fault, and a read and then a write two
+	}
 	h.chunks, h.mapped = chunks, end-h.base
 	return true
 }
@@ -128,8 +131,9 @@ func (h *Heap) Release(keep uintptr) {
 		}
 		linux.Advise(h.base+start*PageSize, (end-start)*PageSize, linux.MADV_DONTNEED)
 		for page := roundUp(start, chunkPages); page+chunkPages <= end; page += chunkPages {
-			blocks := &h.chunkOf(page).blocks
-			linux.Advise(uintptr(unsafe.Pointer(blocks)), unsafe.Sizeof(*blocks), linux.MADV_DONTNEED)
+			// The first few blocks share a page with the groups, and stay.
+			blocks := roundUp(uintptr(unsafe.Pointer(&h.chunkOf(page).blocks)), PageSize)
+			linux.Advise(blocks, unsafe.Sizeof(chunk{}.blocks), linux.MADV_DONTNEED)
 		}
 	}
 	for page := uintptr(0); page < h.pageCount(); page += groupPages {

@@ -64,10 +64,11 @@ func sysargs() {
 }
 
 func goargs() {
-	argslice = sliceAt[string](persistentalloc(uintptr(argc)*unsafe.Sizeof("")), int(argc))
-	for i := range argslice {
-		argslice[i] = gostringnocopy(argv_index(argv, int32(i)))
+	list := sliceAt[string](persistentalloc(uintptr(argc)*unsafe.Sizeof("")), int(argc))
+	for i := range list {
+		list[i] = gostringnocopy(argv_index(argv, int32(i)))
 	}
+	argslice = list
 }
 
 func gostringnocopy(s *byte) (text string) {

@@ -89,19 +89,16 @@ func frameAt(pc uintptr) *Frame {
 }
 
 func textString(text table.Text) string {
-	b, n := errorBytes(text.Len()), 0
-	text.Each(func(piece string) { n += copy(b[n:], piece) })
-	return unsafe.String(unsafe.SliceData(b), n)
+	start, n := unsafe.Pointer(unsafe.SliceData(errorBytes(text.Len()))), 0
+	text.Each(func(piece string) {
+		memmove(add(start, uintptr(n)), stringData(piece), uintptr(len(piece)))
+		n += len(piece)
+	})
+	return stringAt(start, n)
 }
 
 // funcNameAt names the function whose code holds pc.
-func funcNameAt(pc uintptr) string {
-	source := table.Find(pc).SiteAt(pc)
-	for source.Inlined() {
-		source = source.Parent()
-	}
-	return textString(source.Name())
-}
+func funcNameAt(pc uintptr) string { return textString(table.Find(pc).Name()) }
 
 // Frames iterates over the result of Callers.
 type Frames struct{ pcs []uintptr }

@@ -110,6 +110,7 @@ func deferreturn() {
 	gp := getg()
 	if gp.resumeOpenDefers {
 		gp.resumeOpenDefers = false
+		KeepAlive(strong_nextDefer)
 		cursor := deferCursor{sys.GetCallerPC(), gp.stack.hi - sys.GetCallerSP(), 0}
 		for fn, ok := cursor.next(false); ok; fn, ok = cursor.next(false) {
 			fn()

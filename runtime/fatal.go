@@ -5,7 +5,7 @@
 package runtime
 
 import (
-	_ "unsafe" // for go:linkname
+	"unsafe"
 
 	"github.com/mote/mote/runtime/linux"
 	"github.com/mote/mote/runtime/table"
@@ -74,6 +74,7 @@ func throw(message string) { crashWith(message, true) }
 func fatal(message string) { crashWith(message, false) }
 
 //go:nosplit
+//go:noinline
 func crashWith(message string, internal bool) {
 	systemstack(func() {
 		beginCrash()
@@ -131,9 +132,11 @@ func endCrash(everyGoroutine bool) {
 // The print statement gathers its output, so that it makes one write and does not mix with another thread's.
 var output struct {
 	lock   mutex
-	length int
-	buffer [512]byte
+	length uint
+	buffer [outputSize]byte
 }
+
+const outputSize = 512
 
 func printlock() {
 	mp := acquirem()
@@ -153,24 +156,23 @@ func printunlock() {
 }
 
 func gwrite(b []byte) {
-	mp := getg().m
-	if buf := mp.capture; buf != nil {
-		*buf = (*buf)[copy(*buf, b):]
-		return
-	}
 	printlock()
-	for len(b) > 0 {
-		if output.length == len(output.buffer) {
-			flushOutput()
+	capture := getg().m.capture
+	for _, c := range b {
+		if capture == nil {
+			output.buffer[output.length%outputSize] = c
+			if output.length++; output.length == outputSize {
+				flushOutput()
+			}
+		} else if rest := *capture; len(rest) > 0 {
+			rest[0], *capture = c, rest[1:]
 		}
-		n := copy(output.buffer[output.length:], b)
-		output.length, b = output.length+n, b[n:]
 	}
 	printunlock()
 }
 
 func flushOutput() {
-	text := output.buffer[:output.length]
+	text := sliceAt[byte](unsafe.Pointer(&output.buffer), int(output.length))
 	output.length = 0
 	linux.Write(2, text)
 	if crash.fd != 0 && getg().m.crashing {

@@ -38,7 +38,7 @@ func (q *callQueue) start(body func()) {
 		systemGoroutines.Add(1)
 		systemstack(func() {
 			needThreads()
-			gp := newproc1(*(**funcval)(unsafe.Pointer(&body)), getg(), 0)
+			gp := spawn(*(**funcval)(unsafe.Pointer(&body)), getg(), 0)
 			gp.system = true
 			makeRunnable(gp)
 		})

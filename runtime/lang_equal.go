@@ -23,11 +23,17 @@ func memequal16(a, b *uint16) bool       { return *a == *b }
 func memequal32(a, b *uint32) bool       { return *a == *b }
 func memequal64(a, b *uint64) bool       { return *a == *b }
 func memequal128(a, b *[2]uint64) bool   { return a[0] == b[0] && a[1] == b[1] }
-func f32equal(a, b *float32) bool        { return *a == *b }
-func f64equal(a, b *float64) bool        { return *a == *b }
-func c64equal(a, b *complex64) bool      { return *a == *b }
-func c128equal(a, b *complex128) bool    { return *a == *b }
+func f32equal(a, b *float32) bool        { return equalFloats(*a == *b) }
+func f64equal(a, b *float64) bool        { return equalFloats(*a == *b) }
+func c64equal(a, b *complex64) bool      { return equalFloats(*a == *b) }
+func c128equal(a, b *complex128) bool    { return equalFloats(*a == *b) }
 func strequal(a, b *string) bool         { return *a == *b }
+
+// equalFloats returns its argument. It makes a program with floats able to print one that it panics with.
+func equalFloats(equal bool) bool {
+	KeepAlive(strong_printFloats)
+	return equal
+}
 
 func interequal(a, b *iface) bool {
 	return a.tab == b.tab && efaceeq(dynamicType(a.tab), a.data, b.data)

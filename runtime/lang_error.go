@@ -201,14 +201,18 @@ func panicwrap() {
 //go:linkname divideError
 //go:linkname overflowError
 var (
-	divideError   error = errorString("integer divide by zero")
-	overflowError error = errorString("integer overflow")
+	divideError   error = errorString(divideMessage)
+	overflowError error = errorString(overflowMessage)
 )
 
-const badAddressMessage = "invalid memory address or nil pointer dereference"
+const (
+	divideMessage     = "integer divide by zero"
+	overflowMessage   = "integer overflow"
+	badAddressMessage = "invalid memory address or nil pointer dereference"
+)
 
-func panicdivide()              { panic(divideError) }
-func panicoverflow()            { panic(overflowError) }
+func panicdivide()              { panic(errorString(divideMessage)) }
+func panicoverflow()            { panic(errorString(overflowMessage)) }
 func panicfloat()               { panic(errorString("floating point error")) }
 func panicshift()               { panic(errorString("negative shift amount")) }
 func panicmem()                 { panic(errorString(badAddressMessage)) }
@@ -243,7 +247,6 @@ func panicrangestate(state abi.RF_State) {
 
 // unreachableMethod stands in for the methods that the linker proved are never called.
 func unreachableMethod() {
-	onStack(dwarfTypes[1])
-	onStack(firstName)
+	KeepAlive(dwarfTypes[1])
 	throw("unreachable method called. linker bug?")
 }

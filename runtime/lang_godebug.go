@@ -107,10 +107,11 @@ func godebugCount(name string) {
 }
 
 //go:linkname godebug_count internal/godebug.count
-func godebug_count(name string) { godebugCount(name) }
+func godebug_count(name string) { weak_godebugCount(name) }
 
 // godebugEvents returns the metric /godebug/non-default-behavior/NAME:events.
 func godebugEvents(name string) uint64 {
+	KeepAlive(strong_godebugCount)
 	if c := (*godebugCounter)(atomic.Loadp(unsafe.Pointer(&godebugCounters))).find(name); c != nil {
 		return atomic.Load64(&c.events)
 	}

@@ -173,7 +173,7 @@ func printBasic(p unsafe.Pointer, kind abi.Kind, size uintptr) {
 	case kind <= abi.Uintptr:
 		printuint(loadUnsigned(p, size))
 	case kind <= abi.Complex128:
-		printFloats(p, kind)
+		weak_printFloats(noescape(p), kind)
 	default:
 		printindented(*(*string)(p))
 	}

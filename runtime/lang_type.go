@@ -73,20 +73,31 @@ func codeAtOffset(offset abi.TextOff) unsafe.Pointer {
 }
 
 func nameAtOffset(offset abi.NameOff) abi.Name {
+	KeepAlive(firstName)
 	return abi.Name{Bytes: (*byte)(dataAtOffset(int32(offset)))}
 }
 
 // textAtOffset returns the text of a name.
 //
 //go:noinline
-func textAtOffset(offset abi.NameOff) string { return nameAtOffset(offset).Name() }
+func textAtOffset(offset abi.NameOff) string {
+	// As abi.Name's own method, without its checks: a byte of flags, the length as a varint, the text.
+	p, length := dataAtOffset(int32(offset)), 0
+	for shift := 0; p != nil; shift += 7 {
+		p = add(p, 1)
+		if length |= int(*(*byte)(p)&0x7f) << (shift & 63); *(*byte)(p) < 0x80 {
+			return stringAt(add(p, 1), length)
+		}
+	}
+	return ""
+}
 
 // typeString returns the type as it is written in Go, with package names rather than paths.
 //
 //go:noinline
 func typeString(t *_type) string {
 	s := textAtOffset(t.Str)
-	if t.TFlag&abi.TFlagExtraStar != 0 {
+	if t.TFlag&abi.TFlagExtraStar != 0 && len(s) > 0 {
 		return s[1:] // T and *T share one string.
 	}
 	return s

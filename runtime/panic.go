@@ -52,7 +52,7 @@ func gopanic(value any) {
 	}
 	if value == nil {
 		if godebug("panicnil") == "1" {
-			godebugCount("panicnil")
+			weak_godebugCount("panicnil")
 		} else {
 			value = &nilPanic
 		}
@@ -60,10 +60,11 @@ func gopanic(value any) {
 	p := _panic{arg: value}
 	p.begin(sys.GetCallerPC(), sys.GetCallerSP())
 	panicsInProgress.Add(1)
-	for fn, ok := p.cursor.next(true); ok; fn, ok = p.cursor.next(true) {
+	cursor := (*deferCursor)(noescape(unsafe.Pointer(&p.cursor)))
+	for fn, ok := weak_nextDefer(cursor, true); ok; fn, ok = weak_nextDefer(cursor, true) {
 		fn()
 		if p.recovered {
-			mcall(recovery)
+			mcall(weak_recovery)
 		}
 	}
 	fatalpanic(&p)
@@ -103,6 +104,7 @@ func gorecover() any {
 	if !p.recovered {
 		return nil
 	}
+	KeepAlive(strong_recovery)
 	// A run-time error lies in the frame that raised it, so that raising one needs no heap.
 	if value := efaceOf(&p.arg); gp.stack.contains(uintptr(value.data)) {
 		t := value._type
@@ -139,6 +141,7 @@ func (p *_panic) calledDirectly(gp *g, pc, sp uintptr) bool {
 //
 //go:noinline
 func Goexit() {
+	KeepAlive(strong_goexit0)
 	p := _panic{goexit: true}
 	p.begin(sys.GetCallerPC(), sys.GetCallerSP())
 	for fn, ok := p.cursor.next(true); ok; fn, ok = p.cursor.next(true) {
@@ -203,24 +206,41 @@ func fatalpanic(p *_panic) {
 	})
 }
 
+// describePanic returns the text of an error or a Stringer, and any other value as it is.
+// It does without a type switch, which would link all the machinery of itabs.
 func describePanic(value any) any {
+	var tab itab
 	var text string
-	switch v := value.(type) {
-	case error:
-		text = v.Error()
-	case interface{ String() string }:
-		text = v.String()
-	default:
+	receiver := iface{(*itab)(noescape(unsafe.Pointer(&tab))), efaceOf(&value).data}
+	if tab.Fun[0] = textMethod(efaceOf(&value)._type, "Error"); tab.Fun[0] != 0 {
+		text = (*(*error)(unsafe.Pointer(&receiver))).Error()
+	} else if tab.Fun[0] = textMethod(efaceOf(&value)._type, "String"); tab.Fun[0] != 0 {
+		text = (*(*interface{ String() string })(unsafe.Pointer(&receiver))).String()
+	} else {
 		return value
 	}
 	// No conversion to an interface, which would link the heap. The collector does not see the box, so
 	// the text is copied too.
-	boxed := persistentNew[[]byte]()
-	*boxed = sliceAt[byte](persistentalloc(uintptr(len(text))), len(text))
-	copy(*boxed, text)
+	boxed, copied := persistentNew[string](), persistentalloc(uintptr(len(text)))
+	memmove(copied, stringData(text), uintptr(len(text)))
+	*boxed = stringAt(copied, len(text))
 	value = ""
 	efaceOf(&value).data = unsafe.Pointer(boxed)
 	return value
+}
+
+// textMethod returns the code of t's method of that name, if it is a func() string, or else 0.
+func textMethod(t *_type, name string) uintptr {
+	if t == nil || t.TFlag&abi.TFlagUncommon == 0 {
+		return 0
+	}
+	signature := unsafe.Pointer(abi.TypeFor[func() string]())
+	for _, method := range t.Uncommon().ExportedMethods() {
+		if dataAtOffset(int32(method.Mtyp)) == signature && textAtOffset(method.Name) == name {
+			return uintptr(codeAtOffset(method.Ifn))
+		}
+	}
+	return 0
 }
 
 // print prints the chain of panics, oldest first.

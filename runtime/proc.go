@@ -102,15 +102,16 @@ var (
 
 func allgadd(gp *g) {
 	allglock.lock()
-	if len(allgs) == cap(allgs) {
-		// Not by copy, which would link the descriptors of g and of every type that it leads to.
-		room := max(8, 2*allglen)
-		larger := persistentalloc(room * ptrSize)
-		memmove(larger, unsafe.Pointer(unsafe.SliceData(allgs)), allglen*ptrSize)
-		allgs = sliceAt[*g](larger, int(room))[:allglen]
+	// Not append or copy, which would link the descriptors of g and of every type that it leads to.
+	list := (*slice)(unsafe.Pointer(&allgs))
+	if list.len == list.cap {
+		list.cap = max(8, 2*list.cap)
+		larger := persistentalloc(uintptr(list.cap) * ptrSize)
+		memmove(larger, list.array, allglen*ptrSize)
+		list.array = larger
 	}
-	allgs = allgs[:len(allgs)+1]
-	allgs[allglen] = gp
+	*(**g)(add(list.array, allglen*ptrSize)) = gp
+	list.len++
 	allglen++
 	allglock.unlock()
 }
@@ -134,7 +135,7 @@ func newproc(fn *funcval) {
 	parent, pc := getg(), sys.GetCallerPC()
 	systemstack(func() {
 		needThreads()
-		gp := newproc1(fn, parent, pc)
+		gp := spawn(fn, parent, pc)
 		if gp.bubble != nil {
 			gp.bubble.running.Add(1)
 		}
@@ -145,6 +146,13 @@ func newproc(fn *funcval) {
 	if parent.m.p.runq.Len() > runq.Size && parent.lockedm == nil && preemptible() {
 		mcall(yield)
 	}
+}
+
+// spawn is newproc1 for any goroutine but the main one, which alone has no creator and never returns.
+func spawn(fn *funcval, callergp *g, callerpc uintptr) *g {
+	KeepAlive(strong_goexit0)
+	KeepAlive(strong_printCreator)
+	return newproc1(fn, callergp, callerpc)
 }
 
 // newproc1 makes a runnable goroutine that will call fn. It runs on the system stack.
@@ -200,7 +208,7 @@ func (pp *p) nextGoid() uint64 {
 func goexit()
 
 // goexit1 ends the calling goroutine.
-func goexit1() { mcall(goexit0) }
+func goexit1() { mcall(weak_goexit0) }
 
 func goexit0(gp *g) {
 	if gp.bubble != nil {

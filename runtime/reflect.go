@@ -14,7 +14,7 @@ import (
 // Offsets. There is one module, so an offset means the same whichever descriptor it comes from.
 
 //go:linkname reflect_resolveNameOff reflect.resolveNameOff
-func reflect_resolveNameOff(_ unsafe.Pointer, off int32) unsafe.Pointer { return dataAtOffset(off) }
+func reflect_resolveNameOff(_ unsafe.Pointer, off abi.NameOff) *byte { return nameAtOffset(off).Bytes }
 
 //go:linkname reflect_resolveTypeOff reflect.resolveTypeOff
 func reflect_resolveTypeOff(_ unsafe.Pointer, off int32) unsafe.Pointer { return dataAtOffset(off) }
@@ -25,7 +25,7 @@ func reflect_resolveTextOff(_ unsafe.Pointer, off abi.TextOff) unsafe.Pointer {
 }
 
 //go:linkname reflectlite_resolveNameOff internal/reflectlite.resolveNameOff
-func reflectlite_resolveNameOff(_ unsafe.Pointer, off int32) unsafe.Pointer { return dataAtOffset(off) }
+func reflectlite_resolveNameOff(_ unsafe.Pointer, off abi.NameOff) *byte { return nameAtOffset(off).Bytes }
 
 //go:linkname reflectlite_resolveTypeOff internal/reflectlite.resolveTypeOff
 func reflectlite_resolveTypeOff(_ unsafe.Pointer, off int32) unsafe.Pointer { return dataAtOffset(off) }

@@ -26,7 +26,7 @@ func newcoro(fn func(*coro)) *coro {
 	body := corostart(c)
 	parent, pc := getg(), sys.GetCallerPC()
 	systemstack(func() {
-		gp := newproc1(*(**funcval)(unsafe.Pointer(&body)), parent, pc)
+		gp := spawn(*(**funcval)(unsafe.Pointer(&body)), parent, pc)
 		gp.waitreason = waitCoroutine
 		casgstatus(gp, _Grunnable, _Gwaiting)
 		c.gp = gp

@@ -57,14 +57,13 @@ func (gp *g) stateName() string {
 
 // lookupName searches a list in which each entry is a newline, a key and a name. Such a string takes a
 // third of the room of a table of strings.
+//
+//go:noinline
 func lookupName(list string, key byte) string {
-	start := 0
-	for i := 2; i < len(list); i++ {
-		if list[i] == '\n' {
-			if list[start+1] == key {
-				return list[start+2 : i]
-			}
-			start = i
+	for list != "" {
+		var entry string
+		if entry, list, _ = cut(list, '\n'); len(entry) > 0 && entry[0] == key {
+			return entry[1:]
 		}
 	}
 	return "???"

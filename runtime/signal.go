@@ -185,7 +185,7 @@ func raiseFault(f fault) {
 	case f.code <= lastAddressCode && f.addr < linux.PageSize:
 		panicmem()
 	case gp.paniconfault:
-		panicmemAddr(f.addr)
+		weak_panicmemAddr(f.addr)
 	}
 	print("unexpected fault address ", hex(f.addr), "\n")
 	throw("fault")
@@ -248,6 +248,7 @@ func os_restoreSIGSYS() { signals.excusedSIGSYS.Add(-1) }
 
 //go:linkname setPanicOnFault runtime/debug.setPanicOnFault
 func setPanicOnFault(enabled bool) (old bool) {
+	KeepAlive(strong_panicmemAddr)
 	gp := getg()
 	old, gp.paniconfault = gp.paniconfault, enabled
 	return old

@@ -54,7 +54,7 @@ func synctest_Run(f func()) {
 	pc := sys.GetCallerPC()
 	systemstack(func() {
 		needThreads()
-		b.main = newproc1(*(**funcval)(unsafe.Pointer(&f)), gp, pc)
+		b.main = spawn(*(**funcval)(unsafe.Pointer(&f)), gp, pc)
 		b.running.Add(1)
 		makeRunnable(b.main)
 	})

@@ -39,7 +39,7 @@ func printGoroutine(gp *g, level tracebackLevel) {
 			printCalls(gp, level, max(tracebackEnds, total-tracebackEnds), total)
 		}
 	}
-	printCreator(gp)
+	weak_printCreator(gp)
 }
 
 func printOtherGoroutines(current *g, level tracebackLevel) {

@@ -55,6 +55,7 @@ type pointerMap struct {
 
 func mapOf(bitmap table.Bitmap) pointerMap { return pointerMap{bitmap, maskAt(bitmap, 0)} }
 
+//go:noinline
 func maskAt(bitmap table.Bitmap, word uintptr) (mask uint64) {
 	for i := uintptr(0); i < 8 && word+8*i < bitmap.Words; i++ {
 		mask |= uint64(bitmap.Byte(word/8+i)) << (8 * i)
@@ -111,11 +112,11 @@ func (site *callSite) decode(pc uintptr) bool {
 	if !fn.Valid() {
 		return false
 	}
-	locals, args := fn.StackMaps(max(pc-1, fn.Entry()))
-	*site = callSite{
-		pc: pc, fn: fn, frameSize: fn.SPDelta(pc), kind: fn.Kind(), last: fn.Is(table.TopFrame | table.SPWrite),
-		locals: mapOf(locals), args: mapOf(args), objects: fn.Objects(),
-	}
+	*site = callSite{pc: pc, fn: fn, kind: fn.Kind(), last: fn.Is(table.TopFrame | table.SPWrite)}
+	site.frameSize, site.objects = fn.SPDelta(pc), fn.Objects()
+	site.locals.Bitmap, site.args.Bitmap = fn.StackMaps(max(pc-1, fn.Entry()))
+	site.locals.first = maskAt(site.locals.Bitmap, 0)
+	site.args.first = maskAt(site.args.Bitmap, 0)
 	if site.deferReturn = fn.DeferReturn(); site.deferReturn != 0 {
 		site.deferBits, site.deferSlots, _ = fn.OpenDefers()
 	}

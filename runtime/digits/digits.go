@@ -8,17 +8,17 @@ package digits
 // The zero value is empty.
 type Buffer struct {
 	n     uint8
-	bytes [127]byte
+	bytes [128]byte
 }
 
 // Bytes returns the text written so far.
-func (b *Buffer) Bytes() []byte { return b.bytes[:b.n] }
+func (b *Buffer) Bytes() []byte { return b.bytes[:b.n%128] }
 
 // Byte appends c.
 //
 //go:noinline
 func (b *Buffer) Byte(c byte) {
-	b.bytes[b.n] = c
+	b.bytes[b.n%128] = c
 	b.n++
 }
 

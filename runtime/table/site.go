@@ -72,11 +72,11 @@ func (r *row) read() {
 const noParent = -1
 
 // A Site is one logical frame: a place in a function that may have been inlined.
+// The compiler keeps a struct in registers only up to four fields and four words, hence the nesting.
 type Site struct {
-	fn           Func
-	pc           uintptr
-	source       record
-	line, parent int32
+	own, source record
+	code        struct{ entry, pc uint32 }
+	row         struct{ line, parent int32 }
 }
 
 // SiteAt returns the innermost logical frame at pc. It is exact at the entry, at the last
@@ -95,23 +95,25 @@ func (f Func) site(pc, index uintptr) Site {
 	if pc == never {
 		pc = r.pc
 	}
-	line := int32(r.line)
+	s := Site{own: f.record}
+	s.code.entry, s.code.pc, s.row.line = uint32(f.entry), uint32(pc), int32(r.line)
 	if r.scope == 0 {
 		r.source, r.parent = f.record, noParent
 	} else if r.scope != r.scopes {
 		r.walk(f, never, never, r.scope)
 	}
-	return Site{f, pc, r.source, line, int32(r.parent)}
+	s.source, s.row.parent = r.source, int32(r.parent)
+	return s
 }
 
 // Inlined reports whether the site has a parent in the same physical frame.
-func (s Site) Inlined() bool { return s.parent != noParent }
+func (s Site) Inlined() bool { return s.row.parent != noParent }
 
 // Parent returns the site of the call that was inlined.
-func (s Site) Parent() Site { return s.fn.site(never, uintptr(s.parent)) }
+func (s Site) Parent() Site { return Func{uintptr(s.code.entry), s.own}.site(never, uintptr(s.row.parent)) }
 
 // PC returns an address at which SiteAt, and the linker's own tables, give this site.
-func (s Site) PC() uintptr { return s.pc }
+func (s Site) PC() uintptr { return uintptr(s.code.pc) }
 
 // Name returns the name of the function itself, whatever is inlined in it.
 func (f Func) Name() Text { return Site{source: f.record}.Name() }
@@ -131,7 +133,7 @@ func (s Site) Name() Text {
 // Position returns the file and line.
 func (s Site) Position() (Text, int) {
 	_, file, start := s.source.describe()
-	return file, start + int(s.line)
+	return file, start + int(s.row.line)
 }
 
 // StartLine returns the line at which the function's declaration starts.

@@ -115,3 +115,11 @@ func fips_setBypass() { getg().fipsBypass = true }
 
 //go:linkname fips_unsetBypass crypto/fips140.unsetBypass
 func fips_unsetBypass() { getg().fipsBypass = false }
+
+// Data-independent timing is a mode of arm64 processors, so here there is nothing to switch.
+//
+//go:linkname subtle_setDITEnabled crypto/subtle.setDITEnabled
+func subtle_setDITEnabled() (wasEnabled bool) { return false }
+
+//go:linkname subtle_setDITDisabled crypto/subtle.setDITDisabled
+func subtle_setDITDisabled() {}

@@ -47,7 +47,7 @@ type Cache struct {
 func (c *Cache) Take(class Class, slotSize uintptr, t *Type) uintptr {
 	p := c.Runs[class].Take(slotSize)
 	if p != 0 && t != nil {
-		slot := &c.typeSlots[class/2%mediumSizes]
+		slot := &c.typeSlots[(class-firstMedium)/2]
 		*(**Type)(unsafe.Add(nil, *slot)) = t
 		*slot += wordSize
 	}
@@ -98,7 +98,7 @@ func (c *Cache) openRun(b *block, dirty bool) bool {
 		zero(run.next, run.end-run.next)
 	}
 	if b.pointers == byType {
-		c.typeSlots[b.class/2%mediumSizes] = b.types + uintptr(first)*wordSize
+		c.typeSlots[(b.class-firstMedium)/2] = b.types + uintptr(first)*wordSize
 	}
 	c.Runs[b.class] = run
 	c.Taken.Add(Count{uint64(b.cursor - first), uint64(run.end - run.next)})

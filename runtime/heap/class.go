@@ -13,11 +13,11 @@ type Class uint16
 
 const (
 	MaxSmall  = 8 * wordSize
-	MaxMedium = 16 << 10
+	MaxMedium = 32 << 10
 
 	large       Class = 0
 	firstMedium Class = 2 << (MaxSmall / wordSize)
-	mediumSizes       = 8 * 8
+	mediumSizes       = 8 * 9
 	classCount        = firstMedium + 2*mediumSizes
 )
 

@@ -8,7 +8,6 @@ package os
 
 import (
 	"io"
-	"runtime"
 	"sync/atomic"
 	"syscall"
 	"unsafe"
@@ -30,8 +29,9 @@ type File struct {
 	s *shared // apart, because programs copy Files: *os.Stdout = *log
 }
 
+// shared is what only the program keeps alive. Its descriptor outlives it, to be closed.
 type shared struct {
-	descriptor
+	*descriptor
 	name      string
 	unblocked bool        // O_NONBLOCK is our doing, and Fd undoes it
 	listed    []byte      // directory records not yet returned; guarded by the turn to read
@@ -39,9 +39,9 @@ type shared struct {
 }
 
 var (
-	Stdin  = &File{&shared{descriptor: descriptor{number: 0}, name: "/dev/stdin"}}
-	Stdout = &File{&shared{descriptor: descriptor{number: 1}, name: "/dev/stdout"}}
-	Stderr = &File{&shared{descriptor: descriptor{number: 2}, name: "/dev/stderr"}}
+	Stdin  = &File{&shared{descriptor: &descriptor{number: 0}, name: "/dev/stdin"}}
+	Stdout = &File{&shared{descriptor: &descriptor{number: 1}, name: "/dev/stdout"}}
+	Stderr = &File{&shared{descriptor: &descriptor{number: 2}, name: "/dev/stderr"}}
 )
 
 // NewFile takes over a descriptor. It returns nil for a negative one.
@@ -49,17 +49,11 @@ func NewFile(fd uintptr, name string) *File {
 	if int(fd) < 0 {
 		return nil
 	}
-	return adopt(int(fd), name).closeWhenLost()
+	return adopt(int(fd), name).lend()
 }
 
 func adopt(fd int, name string) *File {
-	return &File{&shared{descriptor: descriptor{number: fd}, name: name}}
-}
-
-// closeWhenLost is for the files that we hand out. It links finalizers, which ReadFile and the like do without.
-func (f *File) closeWhenLost() *File {
-	runtime.SetFinalizer(f.s, func(s *shared) { s.close() })
-	return f
+	return &File{&shared{descriptor: &descriptor{number: fd}, name: name}}
 }
 
 func Open(name string) (*File, error)   { return OpenFile(name, O_RDONLY, 0) }
@@ -72,12 +66,12 @@ func OpenFile(name string, flag int, perm FileMode) (*File, error) {
 	}
 	// Close can interrupt only a call that waits in poll. Regular files ignore the flag.
 	f.s.unblocked = flag&syscall.O_NONBLOCK == 0 && syscall.SetNonblock(f.s.number, true) == nil
-	return f.closeWhenLost(), nil
+	return f.lend(), nil
 }
 
 func open(name string, flag int, perm FileMode) (*File, error) {
 	var fd int
-	err := retry(func() (err error) {
+	err := acquire(func() (err error) {
 		fd, err = syscall.Open(name, flag|syscall.O_CLOEXEC, kernelMode(perm))
 		return err
 	})
@@ -208,10 +202,10 @@ func WriteFile(name string, data []byte, perm FileMode) error {
 // Pipe returns the two ends of a new pipe.
 func Pipe() (r, w *File, err error) {
 	var ends [2]int
-	if err := syscall.Pipe2(ends[:], syscall.O_CLOEXEC|syscall.O_NONBLOCK); err != nil {
+	if err := acquire(func() error { return syscall.Pipe2(ends[:], syscall.O_CLOEXEC|syscall.O_NONBLOCK) }); err != nil {
 		return nil, nil, NewSyscallError("pipe2", err)
 	}
 	r, w = adopt(ends[0], "|0"), adopt(ends[1], "|1")
 	r.s.unblocked, w.s.unblocked = true, true
-	return r.closeWhenLost(), w.closeWhenLost(), nil
+	return r.lend(), w.lend(), nil
 }

@@ -183,6 +183,9 @@ func (b *Build) moteGo(verb string, args ...string) (*exec.Cmd, error) {
 	if b.check {
 		tags = append(tags, "motecheck")
 	}
+	if b.lean {
+		tags = append(tags, "motelean")
+	}
 	cmd := b.goCmd(b.goroot, verb, tags, append([]string{"-toolexec=" + toolexec}, args...))
 	config, err := b.hooks.Setting()
 	cmd.Env = append(cmd.Env, config)

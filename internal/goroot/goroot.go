@@ -45,7 +45,7 @@ type merge struct {
 func newMerge(stock, out string, ours Files) *merge {
 	m := &merge{stock: stock, out: out, ours: ours, real: map[string]bool{".": true}, replaced: map[string]bool{}}
 	for name := range ours {
-		if !isTest(name) && !isExtra(name) {
+		if !isTest(name) && !isExtra(name) && path.Dir(name) != syscallDir {
 			m.replaced[path.Dir(name)] = true
 		}
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {

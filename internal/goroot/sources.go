@@ -6,6 +6,7 @@ package goroot
 //	runtime/std/PATH/*        src/PATH/
 //	runtime/PKG/*             src/vendor/MODULE/runtime/PKG/
 //	os/*                      src/os/, for -lean only
+//	os/syscall/*              src/syscall/, for -lean only, each in place of its namesake
 
 import (
 	"crypto/sha256"
@@ -24,6 +25,7 @@ const SubsystemPrefix = "github.com/mote/mote/runtime/"
 const (
 	runtimeDir = "src/runtime"
 	osDir      = "src/os"
+	syscallDir = "src/syscall"
 )
 
 // Files holds file contents by slash-separated path.
@@ -92,6 +94,8 @@ func place(name string) string {
 	}
 	top, rest, _ := strings.Cut(name, "/")
 	switch {
+	case top == "os" && path.Dir(rest) == "syscall":
+		return "src/" + rest
 	case top == "os":
 		return osDir + "/" + rest
 	case !strings.Contains(rest, "/"):

@@ -18,10 +18,11 @@ import (
 	"unsafe"
 )
 
+// The integers are plain ones, used atomically: the types of sync/atomic would bring their method tables.
 type descriptor struct {
 	number int
-	state  atomic.Uint32 // closed, plus oneHolder for each call in progress
-	alarm  atomic.Int32  // the eventfd's number plus one, or 0
+	state  uint32        // closed, plus oneHolder for each call in progress
+	alarm  int32         // the eventfd's number plus one, or 0
 	turns  [2]sync.Mutex // by direction; keeps the pieces of one Write together
 }
 
@@ -38,16 +39,16 @@ const (
 	writing direction = syscall.SYS_WRITE
 )
 
-func (d *descriptor) isClosed() bool { return d.state.Load()&closed != 0 }
+func (d *descriptor) isClosed() bool { return atomic.LoadUint32(&d.state)&closed != 0 }
 
 // hold reports whether the descriptor is open, and if so keeps it until release. It adds mark to the state.
 func (d *descriptor) hold(mark uint32) bool {
 	for {
-		state := d.state.Load()
+		state := atomic.LoadUint32(&d.state)
 		if state&closed != 0 {
 			return false
 		}
-		if d.state.CompareAndSwap(state, state+oneHolder+mark) {
+		if atomic.CompareAndSwapUint32(&d.state, state, state+oneHolder+mark) {
 			return true
 		}
 	}
@@ -55,10 +56,10 @@ func (d *descriptor) hold(mark uint32) bool {
 
 // release returns the error of close(2), if that falls to this call.
 func (d *descriptor) release() error {
-	if d.state.Add(^uint32(oneHolder-1)) != closed {
+	if atomic.AddUint32(&d.state, ^uint32(oneHolder-1)) != closed {
 		return nil
 	}
-	if alarm := d.alarm.Load(); alarm != 0 {
+	if alarm := atomic.LoadInt32(&d.alarm); alarm != 0 {
 		syscall.Close(int(alarm - 1))
 	}
 	return syscall.Close(d.number) // Linux frees the number even on EINTR
@@ -86,7 +87,7 @@ func (d *descriptor) close() error {
 	if !d.hold(closed) {
 		return ErrClosed
 	}
-	if alarm := d.alarm.Load(); alarm != 0 {
+	if alarm := atomic.LoadInt32(&d.alarm); alarm != 0 {
 		syscall.Write(int(alarm-1), []byte{1, 7: 0})
 		// See the waiters out, so that the descriptor is gone when we return.
 		// If it has been made blocking since, they may never leave.
@@ -156,11 +157,11 @@ func (d *descriptor) await(way direction) error {
 
 // armAlarm returns the eventfd, or -1 if the process has no descriptor to spare.
 func (d *descriptor) armAlarm() int32 {
-	if d.alarm.Load() == 0 {
+	if atomic.LoadInt32(&d.alarm) == 0 {
 		fd, _, errno := syscall.RawSyscall(syscall.SYS_EVENTFD2, 0, syscall.O_CLOEXEC, 0)
-		if errno == 0 && !d.alarm.CompareAndSwap(0, int32(fd)+1) {
+		if errno == 0 && !atomic.CompareAndSwapInt32(&d.alarm, 0, int32(fd)+1) {
 			syscall.Close(int(fd))
 		}
 	}
-	return d.alarm.Load() - 1
+	return atomic.LoadInt32(&d.alarm) - 1
 }

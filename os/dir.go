@@ -10,6 +10,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"sync/atomic"
 	"syscall"
 	"unsafe"
 )
@@ -97,7 +98,7 @@ func (s *shared) nextRecord() (name string, kind byte, err error) {
 		return "", 0, pathError("readdirent", s.name, ErrClosed)
 	}
 	defer s.end(reading)
-	if s.sought.Swap(false) || len(s.listed) == 0 {
+	if atomic.SwapUint32(&s.sought, 0) != 0 || len(s.listed) == 0 {
 		if err := s.readRecords(); err != nil {
 			return "", 0, err
 		}

@@ -8,7 +8,6 @@ package os
 
 import (
 	"io"
-	"sync/atomic"
 	"syscall"
 	"unsafe"
 )
@@ -33,9 +32,9 @@ type File struct {
 type shared struct {
 	*descriptor
 	name      string
-	unblocked bool        // O_NONBLOCK is our doing, and Fd undoes it
-	listed    []byte      // directory records not yet returned; guarded by the turn to read
-	sought    atomic.Bool // Seek has made those records stale
+	unblocked bool   // O_NONBLOCK is our doing, and Fd undoes it
+	listed    []byte // directory records not yet returned; guarded by the turn to read
+	sought    uint32 // atomic; 1 if Seek has made those records stale
 }
 
 var (

@@ -7,6 +7,7 @@ package os
 import (
 	"errors"
 	"io"
+	"sync/atomic"
 	"syscall"
 )
 
@@ -36,7 +37,7 @@ func (f *File) Chmod(mode FileMode) error {
 func (f *File) Seek(offset int64, whence int) (position int64, err error) {
 	err = f.use("seek", func(fd int) (err error) {
 		position, err = syscall.Seek(fd, offset, whence)
-		f.s.sought.Store(true)
+		atomic.StoreUint32(&f.s.sought, 1)
 		return err
 	})
 	return max(position, 0), err

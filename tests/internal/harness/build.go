@@ -92,7 +92,7 @@ func (t Toolchain) arguments(verb string, args []string) []string {
 			all = append(all, "-tags=motecheck")
 		case t.Stock && flag == "-strip":
 			all = append(all, "-ldflags=-s -w")
-		case t.Stock && flag == "-debug":
+		case t.Stock && (flag == "-debug" || flag == "-lean"):
 		default:
 			all = append(all, flag)
 		}

@@ -32,6 +32,7 @@ lint: vet-runtime
 vet-runtime: build
 	bin/mote vet $(RUNTIME)
 	bin/mote vet -check $(RUNTIME)
+	bin/mote vet -lean os
 
 conformance:
 	go run ./tests/conformance

@@ -49,14 +49,10 @@ func mark() (markers int) {
 	}
 	mheap.ClearMarks()
 
-	if collector.live.Bytes > threadedHeap {
+	if collector.live.Bytes > threadedHeap && !lean {
 		needThreads()
 	}
-	parallel := threads.started && collector.live.ScanBytes+collector.rootBytes > parallelScan
-	if parallel {
-		needProcs()
-		parallel = procs.limit.Load() > 1
-	}
+	parallel := threads.started && collector.live.ScanBytes+collector.rootBytes > parallelScan && threads.severalProcs()
 	mk.Begin(&mheap, parallel)
 	for !mk.guesses.Empty() {
 		mk.Mark(mk.guesses.Pop())
@@ -68,7 +64,7 @@ func mark() (markers int) {
 	cycle := marking.cycle
 	marking.lock.unlock()
 	if parallel {
-		recruitMarkers()
+		threads.recruitMarkers()
 	}
 	mk.work(cycle)
 	world.errand = nil
@@ -78,6 +74,11 @@ func mark() (markers int) {
 		gcHooks.settleWatchers()
 	}
 	return marking.markers
+}
+
+func severalProcs() bool {
+	needProcs()
+	return procs.limit.Load() > 1
 }
 
 // recruitMarkers calls on the paused Ms, and starts idle Ps, whose Ms pause as soon as they have them.

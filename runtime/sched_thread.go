@@ -24,6 +24,10 @@ var threads struct {
 	onSignal    func(*m, *linux.Context)
 	onSpawn     func(*m) // set while the CPU is profiled
 
+	startm         func(pp *p, searching bool)
+	severalProcs   func() bool
+	recruitMarkers func()
+
 	// lock is held to make a thread or end one, so holding it keeps sched.allm true.
 	lock    mutex
 	count   int
@@ -47,6 +51,7 @@ func startThreads() {
 	mp := acquirem()
 	threads.exit, threads.freeze, threads.awaitPanics = exitThread, freezeTheWorld, awaitPanics
 	threads.preempted, threads.onSignal = preempted, preemptFromSignal
+	threads.startm, threads.severalProcs, threads.recruitMarkers = startm, severalProcs, recruitMarkers
 	sched.findRunnable, exitsyscallHook = findRunnable, exitsyscallSlow
 	handleAllSignals()
 	threads.started = true
@@ -81,7 +86,7 @@ func startIdleP(searching bool) bool {
 	pp := takeIdleP()
 	sched.lock.unlock()
 	if pp != nil {
-		startm(pp, searching)
+		threads.startm(pp, searching)
 	}
 	return pp != nil
 }
@@ -124,7 +129,7 @@ func handoffp(pp *p) {
 	}
 	sched.lock.unlock()
 	if needed {
-		startm(pp, false)
+		threads.startm(pp, false)
 	} else if findBacklog() != nil {
 		wakep()
 	}

@@ -1,0 +1,5 @@
+//go:build mote && !motelean
+
+package runtime
+
+const lean = false

@@ -20,10 +20,11 @@ type command struct {
 
 var commands = []command{
 	{"build", "[flags] [packages]", "compile packages, as go build does", buildFlags("build"), goVerb("build", (*build.Build).Go)},
-	{"run", "[flags] package [arguments]", "compile a program and become it", buildFlags("run"), goVerb("run", (*build.Build).Run)},
+	{"run", "[flags] package [arguments]", "compile a program and become it", buildFlags("run") + traceDetails, runProgram},
 	{"test", "[flags] [packages] [flags]", "test packages, as go test does", buildFlags("test"), goVerb("test", (*build.Build).Go)},
 	{"vet", "[flags] [packages]", "run go vet on packages as mote compiles them", buildFlags("vet"), goVerb("vet", (*build.Build).Go)},
 	{"bench", "[flags] [packages and executables] [-- arguments]", "compare what programs cost to launch", benchDetails, runBench},
+	{"explain", "[flags] package [-- arguments]", "narrate a program's boot, with live values", explainDetails, runExplain},
 	{"size", "[flags] package", "show where a program's bytes go", sizeDetails, runSize},
 	{"symbolize", "binary [file]", "restore the traceback of a program built with -strip", symbolizeDetails, runSymbolize},
 	{"goroot", "", "print the GOROOT that holds mote's runtime", gorootDetails, printGOROOT},
@@ -39,6 +40,8 @@ arguments, and take turns with a "floor" that does nothing but exit.
   -timeout D  give up on a program whose first run takes longer (default 1m)
   -json       print JSON in place of the table
   -benchstat  print every sample, in the format that benchstat reads
+  -phases     show instead where one package's launch goes: the kernel, the
+              runtime's boot, each package's init, main and exit
 
 Other flags are for the builds; see "mote help build".
 `

@@ -27,6 +27,8 @@ type Options struct {
 	buildFlags goargs.Flags
 	targets    []string
 	args       []string
+
+	phases, json bool
 }
 
 // ParseOptions reads the words that follow "mote bench".
@@ -38,7 +40,7 @@ func ParseOptions(words []string) (*Options, error) {
 	o := &Options{
 		plan:       plan{budget: 3 * time.Second, timeout: time.Minute},
 		dir:        args.Flags.Get("C"),
-		buildFlags: args.Flags.Without("C", "runs", "time", "timeout", "json", "benchstat"),
+		buildFlags: args.Flags.Without("C", "runs", "time", "timeout", "json", "benchstat", "phases"),
 		targets:    args.Packages,
 		args:       args.Rest,
 	}
@@ -51,6 +53,13 @@ func ParseOptions(words []string) (*Options, error) {
 	if err := o.plan.set(args.Flags); err != nil {
 		return nil, err
 	}
+	if o.phases, err = args.Flags.On("phases"); err != nil {
+		return nil, err
+	}
+	if asBenchstat, _ := args.Flags.On("benchstat"); asBenchstat && o.phases {
+		return nil, errors.New("-phases prints a table or -json, not -benchstat")
+	}
+	o.json, _ = args.Flags.On("json") // chooseFormat reports a bad value
 	o.write, err = chooseFormat(args.Flags)
 	return o, err
 }
@@ -110,6 +119,9 @@ func (o *Options) Run() error {
 	defer os.RemoveAll(scratch)
 
 	status := newProgress(os.Stderr)
+	if o.phases {
+		return o.runPhases(ctx, scratch, status)
+	}
 	subjects, err := o.gather(scratch, status)
 	if err != nil {
 		return err

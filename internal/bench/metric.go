@@ -49,16 +49,20 @@ type summary struct {
 	ToStock float64 `json:"to_stock,omitempty"`
 }
 
-// summarize returns a summary with no Samples for a metric that was not measured.
-func (s *subject) summarize(m metric, floor *subject) summary {
-	sorted := slices.Sorted(slices.Values(s.samples[m]))
+func summarize(samples []float64) summary {
+	sorted := slices.Sorted(slices.Values(samples))
 	if len(sorted) == 0 {
 		return summary{}
 	}
-	sum := summary{
+	return summary{
 		Samples: len(sorted), Min: sorted[0], Max: sorted[len(sorted)-1],
 		Q1: quantile(sorted, 0.25), Median: quantile(sorted, 0.5), Q3: quantile(sorted, 0.75),
 	}
+}
+
+// summarize returns a summary with no Samples for a metric that was not measured.
+func (s *subject) summarize(m metric, floor *subject) summary {
+	sum := summarize(s.samples[m])
 	ratioTo := func(base *subject) float64 {
 		if base != nil && base != s {
 			if median := base.summarize(m, nil).Median; median > 0 {

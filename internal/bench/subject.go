@@ -81,6 +81,11 @@ func groupGoFiles(words []string) [][]string {
 
 func isGoFile(word string) bool { return strings.HasSuffix(word, ".go") }
 
+func isExecutable(word string) bool {
+	info, err := os.Stat(word)
+	return err == nil && !info.IsDir() && !isGoFile(word)
+}
+
 func unusedName(s *subject, others []*subject) string {
 	name := s.name
 	taken := func(other *subject) bool { return other.name == name && other.kind == s.kind }
@@ -92,7 +97,7 @@ func unusedName(s *subject, others []*subject) string {
 
 // resolve takes a file for an executable, and anything else for Go packages to build in dir.
 func (o *Options) resolve(target []string, dir string, status *progress) ([]*subject, error) {
-	if info, err := os.Stat(target[0]); err == nil && !info.IsDir() && !isGoFile(target[0]) {
+	if isExecutable(target[0]) {
 		path, err := filepath.Abs(target[0])
 		return []*subject{{name: target[0], kind: kindGiven, path: path}}, err
 	}

@@ -13,7 +13,7 @@ import (
 // valueFlags take the next word as their value when they have no "=".
 var valueFlags = strings.Fields(`C asmflags buildmode compiler covermode coverpkg debug-actiongraph
 	debug-runtime-trace debug-trace exec gccgoflags gcflags installsuffix ldflags mod modfile o overlay
-	p pgo pkgdir tags toolexec vettool`)
+	p pgo pkgdir tags toolexec trace vettool`)
 
 // testValueFlags and testSwitches are the other flags that "go test" knows.
 // Any further flag is the test binary's, and ends the list of packages.

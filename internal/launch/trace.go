@@ -5,19 +5,17 @@ package launch
 // Child processes are not followed.
 
 import (
-	"errors"
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
-	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/mote/mote/internal/ptrace"
 )
 
 // ErrNoTrace marks a failure that is the machine's, not the program's.
-var ErrNoTrace = errors.New("cannot trace")
+var ErrNoTrace = ptrace.ErrUnavailable
 
 // Counts describe one traced run, from just after execve.
 type Counts struct {
@@ -26,104 +24,41 @@ type Counts struct {
 	PeakBytes int64 // resident
 }
 
-const (
-	traceOptions = unix.PTRACE_O_TRACESYSGOOD | unix.PTRACE_O_TRACECLONE | unix.PTRACE_O_TRACEEXEC |
-		unix.PTRACE_O_TRACEEXIT | unix.PTRACE_O_EXITKILL
-	syscallStop = syscall.SIGTRAP | 0x80 // as marked by PTRACE_O_TRACESYSGOOD
-	ownTracees  = unix.WALL | unix.WNOTHREAD
-)
-
 // Trace runs the program once, slowly, and counts what it does.
 func (c *Command) Trace() (counts Counts, err error) {
-	// The tracer is a thread, not a process. It ends with the goroutine, and takes any tracee with it.
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		runtime.LockOSThread()
-		var pid int
-		if pid, err = c.startTraced(); err != nil {
-			err = fmt.Errorf("%w: %w", ErrNoTrace, err)
-			return
+	err = ptrace.Run(c.args[0], c.args, [3]*os.File{c.null, c.null, c.null}, func(p *ptrace.Process, _ ptrace.Stop) error {
+		// Go raised our limit on descriptors, and gave the child the user's own.
+		// Adopt that, so that spawn, which restores nothing, passes it on too.
+		var limit unix.Rlimit
+		if unix.Prlimit(p.Pid, unix.RLIMIT_NOFILE, nil, &limit) == nil {
+			unix.Setrlimit(unix.RLIMIT_NOFILE, &limit)
 		}
-		err = counts.follow(pid)
-	}()
-	<-done
+		return counts.follow(p)
+	})
 	return counts, err
 }
 
-// startTraced returns a process that is stopped before its first instruction.
-func (c *Command) startTraced() (int, error) {
-	null := c.null.Fd()
-	pid, err := syscall.ForkExec(c.args[0], c.args, &syscall.ProcAttr{
-		Env:   os.Environ(),
-		Files: []uintptr{null, null, null},
-		Sys:   &syscall.SysProcAttr{Ptrace: true},
-	})
-	if err != nil {
-		return 0, err
-	}
-	if _, err := wait(pid, nil, unix.WALL, nil); err != nil {
-		return 0, err
-	}
-	if err := unix.PtraceSetOptions(pid, traceOptions); err != nil {
-		syscall.Kill(pid, syscall.SIGKILL)
-		return 0, err
-	}
-	// Go raised our limit on descriptors, and ForkExec gave the child the user's
-	// own. Adopt that, so that spawn, which restores nothing, passes it on too.
-	var limit unix.Rlimit
-	if unix.Prlimit(pid, unix.RLIMIT_NOFILE, nil, &limit) == nil {
-		unix.Setrlimit(unix.RLIMIT_NOFILE, &limit)
-	}
-	return pid, nil
-}
-
-func (counts *Counts) follow(pid int) error {
+func (counts *Counts) follow(p *ptrace.Process) error {
 	counts.Threads = 1
-	// Resuming fails only for a thread that has just been killed, which wait then reports.
-	unix.PtraceSyscall(pid, 0)
 	for {
-		var status syscall.WaitStatus
-		tid, err := wait(-1, &status, ownTracees, nil)
-		switch {
-		case err != nil:
+		stop, err := p.Next()
+		if err != nil {
 			return err
-		case status.Stopped():
-			unix.PtraceSyscall(tid, int(counts.observe(tid, status)))
-		case tid == pid: // the first thread is reported last
-			if err := failure(status); err != nil {
-				return err
-			}
-			if counts.PeakBytes == 0 || counts.Syscalls == 0 {
-				return fmt.Errorf("%w: it takes /proc and Linux 5.3 or later", ErrNoTrace)
-			}
-			return nil
 		}
-	}
-}
-
-// observe accounts for one stop and returns the signal to deliver, if any.
-func (counts *Counts) observe(tid int, status syscall.WaitStatus) syscall.Signal {
-	switch event := status.TrapCause(); {
-	case status.StopSignal() == syscallStop:
-		if enteringSyscall(tid) {
+		switch stop.Kind {
+		case ptrace.EnterSyscall:
 			counts.Syscalls++
+		case ptrace.Clone:
+			counts.Threads++
+		case ptrace.ThreadExit:
+			counts.PeakBytes = max(counts.PeakBytes, peakResident(stop.Thread))
+		case ptrace.Exit:
+			if err = failure(stop.Status); err == nil && counts.PeakBytes == 0 {
+				err = fmt.Errorf("%w: it takes /proc", ErrNoTrace)
+			}
+			return err
 		}
-	case event == unix.PTRACE_EVENT_CLONE:
-		counts.Threads++
-	case event == unix.PTRACE_EVENT_EXIT:
-		counts.PeakBytes = max(counts.PeakBytes, peakResident(tid))
-	case event == unix.PTRACE_EVENT_EXEC:
-	case status.StopSignal() != syscall.SIGSTOP: // which is how ptrace presents a new thread
-		return status.StopSignal()
 	}
-	return 0
-}
-
-func enteringSyscall(tid int) bool {
-	var op uint8 // the first field of struct ptrace_syscall_info
-	unix.Syscall6(unix.SYS_PTRACE, unix.PTRACE_GET_SYSCALL_INFO, uintptr(tid), 1, uintptr(unsafe.Pointer(&op)), 0, 0)
-	return op == unix.PTRACE_SYSCALL_INFO_ENTRY
 }
 
 // peakResident returns 0 if the figure cannot be read.

@@ -1,0 +1,116 @@
+// Package explain is "mote explain": it runs a program under ptrace and narrates its boot.
+//
+// The narrator (narrator.go) sets breakpoints on the runtime's functions and single-steps through a few.
+// boot.go and goroutine.go say what to tell at each, syscall.go tells the system calls, and figure.go
+// draws memory. What they tell is a series of notes, which text.go prints and page.go turns into HTML.
+package explain
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/mote/mote/internal/build"
+	"github.com/mote/mote/internal/debuginfo"
+	"github.com/mote/mote/internal/goargs"
+	"github.com/mote/mote/internal/ptrace"
+)
+
+// Options are a parsed command line.
+type Options struct {
+	build *goargs.Args
+	args  []string
+	page  string
+}
+
+// ParseOptions reads the words after "mote explain".
+func ParseOptions(words []string) (*Options, error) {
+	args, err := goargs.ParseMixed(words, "html")
+	if err != nil {
+		return nil, err
+	}
+	o := &Options{args: args.Rest, page: args.Flags.Get("html")}
+	if len(args.Flags.Only("html")) > 0 && (o.page == "" || filepath.Ext(o.page) == ".go") {
+		return nil, errors.New("-html takes the name of a file to write")
+	}
+	if len(args.Flags.Only("o", "n")) > 0 {
+		return nil, errors.New("explain builds a program and runs it, so it takes neither -o nor -n")
+	}
+	if len(args.Packages) > 1 && filepath.Ext(args.Packages[1]) != ".go" {
+		return nil, errors.New("explain takes one package; put the program's arguments after --")
+	}
+	o.build = &goargs.Args{Flags: args.Flags.Without("html"), Packages: args.Packages}
+	return o, nil
+}
+
+// Run builds the program and tells its story. The program has our descriptors, and runs to its end.
+func (o *Options) Run() error {
+	scratch, err := os.MkdirTemp("", "mote-explain-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	b, err := build.New("build", o.build)
+	if err != nil {
+		return err
+	}
+	path, err := b.DebugTwin(scratch)
+	if err != nil {
+		return err
+	}
+	args := append([]string{filepath.Base(path)}, o.args...)
+	if o.page == "" {
+		return printStory(path, args)
+	}
+	var notes []note
+	if err := narrate(path, args, func(n note) error { notes = append(notes, n); return nil }); err != nil {
+		return err
+	}
+	page, err := renderPage(args, notes)
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(o.page, page, 0o666); err != nil {
+		return fmt.Errorf("-html: %w", err)
+	}
+	return nil
+}
+
+// printStory ends quietly if its reader has seen enough, as a pager may.
+func printStory(path string, args []string) error {
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // or we would die before cleaning up
+	err := narrate(path, args, func(n note) error { return writeText(os.Stdout, n) })
+	if errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	return err
+}
+
+func narrate(path string, args []string, tell func(note) error) error {
+	program, err := debuginfo.Open(path)
+	if err != nil {
+		return err
+	}
+	return ptrace.Run(path, args, [3]*os.File{os.Stdin, os.Stdout, os.Stderr}, func(p *ptrace.Process, first ptrace.Stop) error {
+		defer passSignals(p.Pid)()
+		return newNarrator(program, p, tell).follow(first)
+	})
+}
+
+// passSignals has an interrupt end the program and not us, so that a server's story has an end too.
+func passSignals(pid int) (stop func()) {
+	signals := make(chan os.Signal, 2)
+	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
+	go func() {
+		for sig := range signals {
+			syscall.Kill(pid, sig.(syscall.Signal))
+		}
+	}()
+	return func() {
+		signal.Stop(signals)
+		close(signals)
+	}
+}

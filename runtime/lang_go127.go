@@ -25,8 +25,7 @@ func checkRemovedGodebug() {
 	if list == "" {
 		return
 	}
-	for i := range godebugs.Removed {
-		removed := &godebugs.Removed[i]
+	for _, removed := range godebugs.Removed {
 		if value := lastSetting(list, removed.Name, ""); removed.Old(value) {
 			var release digits.Buffer
 			release.Int(int64(removed.Removed))

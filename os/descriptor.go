@@ -128,8 +128,9 @@ func (d *descriptor) transfer(way direction, b []byte) (int, error) {
 
 // A pollRequest is Linux's struct pollfd. One for a negative descriptor is passed over.
 type pollRequest struct {
-	fd               int32
-	wanted, happened int16
+	fd     int32
+	wanted int16
+	_      int16 // what happened; we find out by trying again
 }
 
 // await returns nil when the transfer is worth another try.

@@ -28,6 +28,9 @@ func Derive(c cache.Cache, stock *toolchain.Toolchain, tree fs.FS, lean bool) (d
 	if err != nil {
 		return "", false, err
 	}
+	if lean {
+		ours.amend(stock.GOROOT, leanChanges)
+	}
 	name := stock.Release() + "-" + ours.Sum(layoutVersion, stock.GOROOT, stock.GOVERSION)
 	return c.Ensure(cache.GOROOTs, name, func(dir string) error {
 		return newMerge(stock.GOROOT, dir, ours).run()
@@ -45,7 +48,7 @@ type merge struct {
 func newMerge(stock, out string, ours Files) *merge {
 	m := &merge{stock: stock, out: out, ours: ours, real: map[string]bool{".": true}, replaced: map[string]bool{}}
 	for name := range ours {
-		if !isTest(name) && !isExtra(name) && path.Dir(name) != syscallDir {
+		if !isTest(name) && !isExtra(name) && !isAmendment(name) {
 			m.replaced[path.Dir(name)] = true
 		}
 		for dir := path.Dir(name); dir != "."; dir = path.Dir(dir) {

@@ -25,7 +25,6 @@ const SubsystemPrefix = "github.com/mote/mote/runtime/"
 const (
 	runtimeDir = "src/runtime"
 	osDir      = "src/os"
-	syscallDir = "src/syscall"
 )
 
 // Files holds file contents by slash-separated path.

@@ -21,6 +21,10 @@ const (
 	noBarriers = "-wb=false" // the collector stops the world
 	asRuntime  = "-+"        // no hidden allocation, preemption or instrumentation; overrides -N
 	inlined    = "-l=0"      // overrides -l, which would overflow the runtime's nosplit chains
+
+	// The linker drops the initialiser of an unused map only if the compiler has set it apart,
+	// which by default it does for large ones. Two small maps in package unicode hold 12 KB.
+	smallMapsApart = "-d=wrapglobalmapctl=2"
 )
 
 // runtimeRules give the compiler's extra flags for the packages that make up
@@ -69,7 +73,11 @@ func compileCommand(command []string) []string {
 	if at < 0 {
 		return command
 	}
-	return slices.Concat(command[:at], []string{noBarriers}, runtimeFlags(valueOf(command, "-p")), command[at:])
+	importPath, flags := valueOf(command, "-p"), []string{noBarriers}
+	if importPath == "unicode" {
+		flags = append(flags, smallMapsApart)
+	}
+	return slices.Concat(command[:at], flags, runtimeFlags(importPath), command[at:])
 }
 
 // coverCommand keeps coverage counters out of the runtime, as the go command does under -race.
@@ -96,7 +104,7 @@ func (c *Config) identify(tool string, command []string) error {
 	}
 	switch tool {
 	case "compile":
-		id += fmt.Sprint(" mote ", noBarriers, runtimeRules)
+		id += fmt.Sprint(" mote ", noBarriers, smallMapsApart, runtimeRules)
 	case "link":
 		id += fmt.Sprintf(" mote %s %+v", c.PackerID, c.Pack)
 	}

@@ -5,11 +5,14 @@ package main
 import (
 	"bufio"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
 	"log"
 	"os"
+	"reflect"
 	"syscall"
+	"time"
 
 	"github.com/mote/mote/tests/internal/cases"
 )
@@ -54,4 +57,19 @@ var _ = cases.Crash("library", func() {
 	log.SetFlags(log.Lshortfile)
 	log.Print("logged")
 	flag.NewFlagSet("program", flag.ExitOnError).Parse([]string{"-unknown"})
+})
+
+// The other packages that -lean changes.
+var _ = cases.Add("amended-packages", func() {
+	var pathErr *os.PathError
+	show(errors.As(fmt.Errorf("%w", os.Remove("missing")), &pathErr), pathErr)
+	var notAnError any = new(int)
+	cases.Try("As", func() { _ = errors.As(pathErr, notAnError) })
+
+	show(syscall.Munmap(make([]byte, 1)))
+	page := cases.Must(syscall.Mmap(-1, 0, 4096, syscall.PROT_READ, syscall.MAP_ANON|syscall.MAP_PRIVATE))
+	show(syscall.Munmap(page), syscall.Munmap(page))
+
+	method := reflect.ValueOf(time.Second).MethodByName("String")
+	show(method.Pointer() != 0, method.Interface().(func() string)(), method.Call(nil)[0].String())
 })

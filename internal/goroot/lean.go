@@ -1,0 +1,84 @@
+package goroot
+
+// What -lean changes in standard packages other than os.
+//
+// Each change leaves behaviour and line numbers as they are, and only cuts a
+// reference that would link unused code. So a change is simply left out, whole,
+// for a Go release whose text is not what it expects.
+
+import (
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// An edit replaces the one occurrence of old in a stock file, and adds tail at the file's end.
+type edit struct{ file, old, new, tail string }
+
+var leanChanges = [][]edit{
+	// Initialising this variable links reflectlite, which only errors.As needs.
+	{
+		{file: "src/errors/wrap.go", old: "var errorType = reflectlite.TypeOf((*error)(nil)).Elem()"},
+		{file: "src/errors/wrap.go", old: "(errorType)", new: "(reflectlite.TypeOf((*error)(nil)).Elem())"},
+	},
+	// Making this map at start links and seeds the random number generator.
+	{
+		{file: "src/syscall/syscall_linux.go", old: "active: make(map[*byte][]byte),"},
+		{file: "src/syscall/syscall_unix.go", old: "m.active[p] = b", new: "if m.active == nil { m.active = map[*byte][]byte{} }; m.active[p] = b"},
+	},
+	// Only Value.Method makes method values, yet all that handles a Value links the code to call them.
+	{
+		{file: "src/reflect/value.go", old: "fl |= flag(i)<<flagMethodShift", new: "allowMethodValues(); fl |= flag(i)<<flagMethodShift"},
+		{file: "src/reflect/makefunc.go", old: "func makeMethodValue(", new: "func linkedMethodValue("},
+		{file: "src/reflect/makefunc.go", old: "func methodValueCallCodePtr(", new: "func linkedMethodValueCode(", tail: methodValueHooks},
+	},
+}
+
+// Racing calls store the same words, and x86 shows them in order.
+const methodValueHooks = `
+var (
+	methodValueHook     func(string, Value) Value
+	methodValueCodeHook func() uintptr
+)
+
+func allowMethodValues() {
+	if methodValueHook == nil {
+		methodValueCodeHook = linkedMethodValueCode
+		methodValueHook = linkedMethodValue
+	}
+}
+
+func makeMethodValue(op string, v Value) Value { return methodValueHook(op, v) }
+func methodValueCallCodePtr() uintptr          { return methodValueCodeHook() }
+`
+
+// isAmendment reports whether a file of ours takes the place of its namesake only, not of its whole package.
+func isAmendment(name string) bool {
+	return slices.Contains([]string{"src/errors", "src/reflect", "src/syscall"}, path.Dir(name))
+}
+
+// amend adds the edited files of each change that fits the stock GOROOT.
+func (files Files) amend(stock string, changes [][]edit) {
+	for _, change := range changes {
+		maps.Copy(files, apply(stock, change))
+	}
+}
+
+// apply returns nothing unless every edit fits.
+func apply(stock string, change []edit) Files {
+	edited := Files{}
+	for _, e := range change {
+		text, seen := edited[e.file]
+		if !seen {
+			text, _ = os.ReadFile(filepath.Join(stock, e.file))
+		}
+		if strings.Count(string(text), e.old) != 1 {
+			return nil
+		}
+		edited[e.file] = []byte(strings.Replace(string(text), e.old, e.new, 1) + e.tail)
+	}
+	return edited
+}

@@ -33,6 +33,7 @@ vet-runtime: build
 	bin/mote vet $(RUNTIME)
 	bin/mote vet -check $(RUNTIME)
 	bin/mote vet -lean os
+	bin/mote vet -lean os
 
 conformance:
 	go run ./tests/conformance

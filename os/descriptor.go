@@ -88,7 +88,8 @@ func (d *descriptor) close() error {
 		return ErrClosed
 	}
 	if alarm := atomic.LoadInt32(&d.alarm); alarm != 0 {
-		syscall.Write(int(alarm-1), []byte{1, 7: 0})
+		ring := uint64(1)
+		syscall.RawSyscall(syscall.SYS_WRITE, uintptr(alarm-1), uintptr(unsafe.Pointer(&ring)), unsafe.Sizeof(ring))
 		// See the waiters out, so that the descriptor is gone when we return.
 		// If it has been made blocking since, they may never leave.
 		if d.flags()&syscall.O_NONBLOCK != 0 {
@@ -106,6 +107,11 @@ func (d *descriptor) close() error {
 func (d *descriptor) flags() int {
 	flags, _, _ := syscall.RawSyscall(syscall.SYS_FCNTL, uintptr(d.number), syscall.F_GETFL, 0)
 	return max(int(flags), 0)
+}
+
+func (d *descriptor) setFlags(flags int) (done bool) {
+	_, _, errno := syscall.RawSyscall(syscall.SYS_FCNTL, uintptr(d.number), syscall.F_SETFL, uintptr(flags))
+	return errno == 0
 }
 
 // transfer makes one read or write that is neither interrupted nor too early. The caller has begun.

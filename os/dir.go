@@ -94,10 +94,10 @@ const (
 )
 
 func (s *shared) nextRecord() (name string, kind byte, err error) {
-	if !s.begin(reading) {
+	if !s.d.begin(reading) {
 		return "", 0, pathError("readdirent", s.name, ErrClosed)
 	}
-	defer s.end(reading)
+	defer s.d.end(reading)
 	if atomic.SwapUint32(&s.sought, 0) != 0 || len(s.listed) == 0 {
 		if err := s.readRecords(); err != nil {
 			return "", 0, err
@@ -112,7 +112,7 @@ func (s *shared) nextRecord() (name string, kind byte, err error) {
 func (s *shared) readRecords() error {
 	buffer := make([]byte, 8<<10)
 	err := onPath("readdirent", s.name, func() error {
-		n, err := syscall.ReadDirent(s.number, buffer)
+		n, err := syscall.ReadDirent(s.d.number, buffer)
 		s.listed = buffer[:max(n, 0)]
 		return err
 	})

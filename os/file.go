@@ -30,7 +30,7 @@ type File struct {
 
 // shared is what only the program keeps alive. Its descriptor outlives it, to be closed.
 type shared struct {
-	*descriptor
+	d         *descriptor
 	name      string
 	unblocked bool   // O_NONBLOCK is our doing, and Fd undoes it
 	listed    []byte // directory records not yet returned; guarded by the turn to read
@@ -38,9 +38,9 @@ type shared struct {
 }
 
 var (
-	Stdin  = &File{&shared{descriptor: &descriptor{number: 0}, name: "/dev/stdin"}}
-	Stdout = &File{&shared{descriptor: &descriptor{number: 1}, name: "/dev/stdout"}}
-	Stderr = &File{&shared{descriptor: &descriptor{number: 2}, name: "/dev/stderr"}}
+	Stdin  = &File{&shared{d: &descriptor{number: 0}, name: "/dev/stdin"}}
+	Stdout = &File{&shared{d: &descriptor{number: 1}, name: "/dev/stdout"}}
+	Stderr = &File{&shared{d: &descriptor{number: 2}, name: "/dev/stderr"}}
 )
 
 // NewFile takes over a descriptor. It returns nil for a negative one.
@@ -52,7 +52,7 @@ func NewFile(fd uintptr, name string) *File {
 }
 
 func adopt(fd int, name string) *File {
-	return &File{&shared{descriptor: &descriptor{number: fd}, name: name}}
+	return &File{&shared{d: &descriptor{number: fd}, name: name}}
 }
 
 func Open(name string) (*File, error)   { return OpenFile(name, O_RDONLY, 0) }
@@ -64,7 +64,7 @@ func OpenFile(name string, flag int, perm FileMode) (*File, error) {
 		return nil, err
 	}
 	// Close can interrupt only a call that waits in poll. Regular files ignore the flag.
-	f.s.unblocked = flag&syscall.O_NONBLOCK == 0 && syscall.SetNonblock(f.s.number, true) == nil
+	f.s.unblocked = flag&syscall.O_NONBLOCK == 0 && f.s.d.setFlags(f.s.d.flags()|syscall.O_NONBLOCK)
 	return f.lend(), nil
 }
 
@@ -84,14 +84,14 @@ func (f *File) Name() string { return f.s.name }
 
 // Fd returns the descriptor, which lasts only as long as f, or ^uintptr(0) if there is none.
 func (f *File) Fd() uintptr {
-	if f == nil || !f.s.hold(0) {
+	if f == nil || !f.s.d.hold(0) {
 		return ^uintptr(0)
 	}
-	defer f.s.release()
+	defer f.s.d.release()
 	if f.s.unblocked {
-		syscall.SetNonblock(f.s.number, false)
+		f.s.d.setFlags(f.s.d.flags() &^ syscall.O_NONBLOCK)
 	}
-	return uintptr(f.s.number)
+	return uintptr(f.s.d.number)
 }
 
 func (f *File) Close() error {
@@ -101,7 +101,7 @@ func (f *File) Close() error {
 	if f.s == nil {
 		return syscall.EINVAL
 	}
-	return pathError("close", f.s.name, f.s.close())
+	return pathError("close", f.s.name, f.s.d.close())
 }
 
 func (f *File) Read(b []byte) (n int, err error) {
@@ -109,13 +109,13 @@ func (f *File) Read(b []byte) (n int, err error) {
 		return 0, ErrInvalid
 	}
 	s := f.s
-	if !s.begin(reading) {
+	if !s.d.begin(reading) {
 		return 0, pathError("read", s.name, ErrClosed)
 	}
 	if len(b) > 0 {
-		n, err = s.transfer(reading, b)
+		n, err = s.d.transfer(reading, b)
 	}
-	s.end(reading)
+	s.d.end(reading)
 	if n == 0 && err == nil && len(b) > 0 {
 		return 0, io.EOF
 	}
@@ -132,12 +132,12 @@ func (f *File) Write(b []byte) (n int, err error) {
 		return 0, ErrInvalid
 	}
 	s := f.s
-	if !s.begin(writing) {
+	if !s.d.begin(writing) {
 		return 0, pathError("write", s.name, ErrClosed)
 	}
-	n, err = s.writeAll(b)
-	s.end(writing)
-	if err == syscall.EPIPE && (s.number == 1 || s.number == 2) {
+	n, err = s.d.writeAll(b)
+	s.d.end(writing)
+	if err == syscall.EPIPE && (s.d.number == 1 || s.d.number == 2) {
 		sigpipe()
 	}
 	return n, pathError("write", s.name, err)
@@ -170,7 +170,7 @@ func ReadFile(name string) ([]byte, error) {
 	// The size is only a hint: files grow, and those in /proc claim to be empty.
 	// Room beyond it lets us meet the end without growing.
 	var stat syscall.Stat_t
-	syscall.Fstat(f.s.number, &stat)
+	syscall.Fstat(f.s.d.number, &stat)
 	data := make([]byte, 0, stat.Size+512)
 	for err == nil {
 		if len(data) == cap(data) {

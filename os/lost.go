@@ -18,7 +18,7 @@ import (
 
 type loan struct {
 	user weak.Pointer[shared]
-	*descriptor
+	d    *descriptor
 	next *loan
 }
 
@@ -31,7 +31,7 @@ var loans struct {
 // lend arranges for f to be closed if it is lost.
 func (f *File) lend() *File {
 	loans.Lock()
-	loans.first = &loan{weak.Make(f.s), f.s.descriptor, loans.first}
+	loans.first = &loan{weak.Make(f.s), f.s.d, loans.first}
 	loans.count++
 	due := loans.count > loans.reviewAt
 	loans.Unlock()
@@ -45,8 +45,8 @@ func (f *File) lend() *File {
 func closeLost() {
 	loans.Lock()
 	for link := &loans.first; *link != nil; {
-		if l := *link; l.isClosed() || l.user.Value() == nil {
-			l.close()
+		if l := *link; l.d.isClosed() || l.user.Value() == nil {
+			l.d.close()
 			*link = l.next
 			loans.count--
 		} else {

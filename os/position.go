@@ -17,11 +17,11 @@ func (f *File) use(op string, call func(fd int) error) error {
 		return ErrInvalid
 	}
 	s := f.s
-	if !s.hold(0) {
+	if !s.d.hold(0) {
 		return pathError(op, s.name, ErrClosed)
 	}
-	defer s.release()
-	return pathError(op, s.name, retry(func() error { return call(s.number) }))
+	defer s.d.release()
+	return pathError(op, s.name, retry(func() error { return call(s.d.number) }))
 }
 
 func (f *File) Sync() error { return f.use("sync", syscall.Fsync) }
@@ -50,7 +50,7 @@ func (f *File) ReadAt(b []byte, offset int64) (int, error) {
 func (f *File) WriteAt(b []byte, offset int64) (int, error) {
 	appends := false
 	f.use("", func(int) error {
-		appends = f.s.flags()&O_APPEND != 0
+		appends = f.s.d.flags()&O_APPEND != 0
 		return nil
 	})
 	if appends { // Linux would ignore the offset

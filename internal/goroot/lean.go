@@ -29,6 +29,8 @@ var leanChanges = [][]edit{
 		{file: "src/syscall/syscall_linux.go", old: "active: make(map[*byte][]byte),"},
 		{file: "src/syscall/syscall_unix.go", old: "m.active[p] = b", new: "if m.active == nil { m.active = map[*byte][]byte{} }; m.active[p] = b"},
 	},
+	// The text of an unknown errno links strconv's general formatter.
+	{{file: "src/syscall/syscall_unix.go", old: `"errno " + strconv.Itoa(int(e))`, new: `"errno " + decimal(int(e))`, tail: decimalFunc}},
 	// Only Value.Method makes method values, yet all that handles a Value links the code to call them.
 	{
 		{file: "src/reflect/value.go", old: "fl |= flag(i)<<flagMethodShift", new: "allowMethodValues(); fl |= flag(i)<<flagMethodShift"},
@@ -36,6 +38,20 @@ var leanChanges = [][]edit{
 		{file: "src/reflect/makefunc.go", old: "func methodValueCallCodePtr(", new: "func linkedMethodValueCode(", tail: methodValueHooks},
 	},
 }
+
+const decimalFunc = `
+func decimal(n int) string {
+	digit := max(n%10, -(n % 10))
+	switch last := "0123456789"[digit : digit+1]; {
+	case n/10 != 0:
+		return decimal(n/10) + last
+	case n < 0:
+		return "-" + last
+	default:
+		return last
+	}
+}
+`
 
 // Racing calls store the same words, and x86 shows them in order.
 const methodValueHooks = `
@@ -63,13 +79,14 @@ func isAmendment(name string) bool {
 // amend adds the edited files of each change that fits the stock GOROOT.
 func (files Files) amend(stock string, changes [][]edit) {
 	for _, change := range changes {
-		maps.Copy(files, apply(stock, change))
+		maps.Copy(files, files.edited(stock, change))
 	}
 }
 
-// apply returns nothing unless every edit fits.
-func apply(stock string, change []edit) Files {
+// edited returns the files after a change, or nil unless every edit fits.
+func (files Files) edited(stock string, change []edit) Files {
 	edited := Files{}
+	maps.Copy(edited, files)
 	for _, e := range change {
 		text, seen := edited[e.file]
 		if !seen {

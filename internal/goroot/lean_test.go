@@ -14,7 +14,7 @@ func TestLeanChangesFitThisRelease(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, change := range leanChanges {
-		if apply(stock.GOROOT, change) == nil {
+		if (Files{}).edited(stock.GOROOT, change) == nil {
 			t.Errorf("the change to %s does not fit %s", change[0].file, stock.GOVERSION)
 		}
 	}
@@ -32,7 +32,7 @@ func TestChangeAppliesWholeOrNotAtAll(t *testing.T) {
 		{file: "f", old: "three"}:                        "",
 		{file: "missing", old: "one"}:                    "",
 	} {
-		if got := string(apply(stock, []edit{first, second})["f"]); got != want {
+		if got := string(Files{}.edited(stock, []edit{first, second})["f"]); got != want {
 			t.Errorf("with %+v: got %q, want %q", second, got, want)
 		}
 	}

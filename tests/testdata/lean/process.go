@@ -66,6 +66,9 @@ var _ = cases.Add("amended-packages", func() {
 	var notAnError any = new(int)
 	cases.Try("As", func() { _ = errors.As(pathErr, notAnError) })
 
+	for _, errno := range []syscall.Errno{0, 2, 41, 1000, 1 << 63, 1<<64 - 1, 1<<64 - 10} {
+		show(errno.Error())
+	}
 	show(syscall.Munmap(make([]byte, 1)))
 	page := cases.Must(syscall.Mmap(-1, 0, 4096, syscall.PROT_READ, syscall.MAP_ANON|syscall.MAP_PRIVATE))
 	show(syscall.Munmap(page), syscall.Munmap(page))

@@ -20,13 +20,13 @@ type stops struct {
 // findStops decodes a function. If it cannot be sure of the result, every offset is a stop.
 func findStops(f *linked.Func) stops {
 	var s stops
-	decoded := !f.Assembly && eachInstruction(f, func(offset int, inst *x86asm.Inst) {
-		if inst.Op == x86asm.CALL {
-			s.calls = append(s.calls, offset+inst.Len-1)
+	decoded := !f.Assembly && eachInstruction(f, func(offset int, inst instruction) {
+		if inst.isCall {
+			s.calls = append(s.calls, offset+inst.length-1)
 		}
 		// Loops are included so that a goroutine interrupted in one is shown inside it.
-		jump, isJump := inst.Args[0].(x86asm.Rel)
-		if inst.Op == x86asm.CALL || canFault(inst) || isJump && jump < 0 && -int(jump) <= offset+inst.Len {
+		loops := inst.jump < 0 && -inst.jump <= offset+inst.length
+		if inst.isCall || inst.canFault || loops {
 			s.positions = append(s.positions, offset)
 		}
 	})
@@ -45,50 +45,31 @@ func everyOffset(f *linked.Func) []int {
 }
 
 // eachInstruction visits a function's instructions and reports whether it understood them all.
-func eachInstruction(f *linked.Func, visit func(offset int, inst *x86asm.Inst)) bool {
+func eachInstruction(f *linked.Func, visit func(offset int, inst instruction)) bool {
 	lines := f.Line
-	var inst x86asm.Inst
-	for offset := 0; offset < len(f.Code); offset += inst.Len {
-		// The decoder knows only some VEX and EVEX instructions, and guesses at the others' lengths.
-		if first := f.Code[offset]; first == 0xc4 || first == 0xc5 || first == 0x62 {
-			return false
-		}
+	for offset := 0; offset < len(f.Code); {
 		// Lines change only between instructions, which shows whether we are still in step.
 		for ; len(lines) > 0 && lines[0].End <= offset; lines = lines[1:] {
 			if lines[0].End != offset {
 				return false
 			}
 		}
-		var err error
-		if inst, err = x86asm.Decode(f.Code[offset:], 64); err != nil || inst.Op == 0 {
+		inst := decode(f.Code[offset:])
+		if inst.length == 0 {
 			return false
 		}
-		visit(offset, &inst)
+		visit(offset, inst)
+		offset += inst.length
 	}
 	return true
-}
-
-// canFault reports whether an instruction may raise a signal. Frames and globals are always mapped.
-func canFault(inst *x86asm.Inst) bool {
-	switch inst.Op {
-	case x86asm.LEA, x86asm.NOP:
-		return false
-	case x86asm.DIV, x86asm.IDIV, x86asm.INT, x86asm.UD2:
-		return true
-	}
-	for _, arg := range inst.Args {
-		if mem, ok := arg.(x86asm.Mem); ok {
-			return mem.Base != x86asm.RSP && mem.Base != x86asm.RIP
-		}
-	}
-	return false
 }
 
 // doesNothing reports whether a function only checks its stack, calls the stand-in for
 // a pruned map initialiser, and returns.
 func doesNothing(b *linked.Binary, f *linked.Func) bool {
 	idle := true
-	return eachInstruction(f, func(offset int, inst *x86asm.Inst) {
+	return eachInstruction(f, func(offset int, _ instruction) {
+		inst, _ := x86asm.Decode(f.Code[offset:], 64)
 		switch inst.Op {
 		case x86asm.RET, x86asm.NOP, x86asm.PUSH, x86asm.POP:
 		case x86asm.CMP:

@@ -52,7 +52,9 @@ var cpuProfile struct {
 
 // SetCPUProfileRate starts sampling hz times a second of CPU time, or stops if hz is not positive.
 // The rate cannot change until the last profile has been read. Most programs use package runtime/pprof.
-func SetCPUProfileRate(hz int) {
+//
+//go:noinline
+func SetCPUProfileRate(hz int) { // the packer keeps every position in a program that links this name
 	if hz <= 0 {
 		stopCPUProfile()
 	} else if !startCPUProfile(int64(min(hz, maxCPURate))) {

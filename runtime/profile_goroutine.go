@@ -9,20 +9,23 @@ import (
 	"unsafe"
 )
 
-// readGoroutines stops the world and visits the program's goroutines, if there are at most room.
+// goroutineCount includes those that run finalizers and cleanups, as the program's code may be stuck there.
+func goroutineCount() int { return NumGoroutine() + int(systemGoroutines.Load()) }
+
+// readGoroutines stops the world and visits the goroutines, if there are at most room.
 // The stack that visit gets is valid only during the call.
 func readGoroutines(room int, visit func(i int, gp *g, pcs []uintptr)) (n int, ok bool) {
-	if n = NumGoroutine(); n > room {
+	if n = goroutineCount(); n > room {
 		return n, false
 	}
 	stopTheWorld(func() {
-		if n = NumGoroutine(); n > room {
+		if n = goroutineCount(); n > room {
 			return
 		}
 		n, ok = 0, true
 		var s callStack
 		eachGoroutine(func(gp *g) {
-			if !gp.system && n < room {
+			if n < room {
 				s.depth = 0
 				s.addGoroutine(gp)
 				visit(n, gp, s.fromEntry())

@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	prefetchDepth = 8
+	prefetchDepth = 32
 	scanBatch     = 256     // items between looks at other markers; else scarce work would be passed about more than done
 	scanSlice     = 8 << 10 // a longer range is split, to bound the stack and let others share it
 	maskSpan      = 64 * wordSize

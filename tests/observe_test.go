@@ -77,6 +77,9 @@ func TestRefusals(t *testing.T) {
 	const noTracer = "execution tracing is not supported by the mote runtime\n"
 	expect(t, run(program(t, "observe", "refusals")), harness.Success, noTracer+"false\n"+noTracer)
 
+	if _, err := harness.Mote.Output(harness.Root(), "test", "-trace", "out", "strings"); err == nil || !strings.Contains(err.Error(), "execution tracer") {
+		t.Errorf("mote test -trace gives %v", err)
+	}
 	for want, source := range map[string]string{
 		"WriteHeapDump, which mote does not support": `import "runtime/debug"; func main() { debug.WriteHeapDump(1) }`,
 		"invalid reference to runtime.gopark":        "import _ \"unsafe\"\n//go:linkname park runtime.gopark\nfunc park()\nfunc main() { park() }",

@@ -32,6 +32,9 @@ func (b *Build) readSettings() error {
 	if b.lean && b.verb == "test" {
 		return errors.New("package testing needs more than the lean os has; drop -lean")
 	}
+	if b.verb == "test" && b.settings.Get("trace") != "" {
+		return errors.New("-trace needs the stock execution tracer; remove it, or use go test")
+	}
 	return b.configureHooks()
 }
 

@@ -46,7 +46,7 @@ func arithmetic() {
 //go:noinline
 func readClock() {
 	for range 10_000 {
-		time.Now()
+		total += time.Now().Nanosecond()
 	}
 }
 
@@ -68,8 +68,7 @@ func churn() {
 				runtime.LockOSThread() // so the thread ends
 			}
 			for range 20 {
-				c <- recurse(500) + len(make([]*int, 1000+i))
-				time.Now()
+				c <- recurse(500) + len(make([]*int, 1000+i)) + time.Now().Nanosecond()
 			}
 			defer func() { recover() }()
 			*(*int)(nil) = 0

@@ -76,7 +76,7 @@ var _ = cases.Add("heap-profile-is-unbiased", func() {
 		got, want := float64(heapTotal(function).AllocObjects), float64(count)*(1-math.Exp(-float64(size)/rate))
 		cases.Check(math.Abs(got-want) < 8*math.Sqrt(want)+want/100, "%s has %v samples, want about %.0f", function, got, want)
 	}
-	fmt.Println("both get their share")
+	fmt.Println("both get their share of the objects of size", len(sink))
 })
 
 var _ = cases.Add("heap-profile-off", func() {

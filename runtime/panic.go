@@ -250,10 +250,11 @@ func (p *_panic) print() {
 		for q.link != printed {
 			q = q.link
 		}
-		if !q.goexit && (printed == nil || !printed.repanicked) {
-			if printed != nil && !printed.goexit {
-				print("\t")
-			}
+		repeated := printed != nil && printed.repanicked
+		if printed != nil && !printed.goexit && !repeated {
+			print("\t")
+		}
+		if !q.goexit && !repeated {
 			print("panic: ")
 			printpanicval(q.arg)
 			if q.recovered && q.repanicked {

@@ -274,3 +274,8 @@ func (t *timer) checkBubble(operation string) {
 		wrongBubble(operation)
 	}
 }
+
+// The tests of package time ask whether a sleep can be as short as a millisecond.
+//
+//go:linkname haveHighResSleep
+var haveHighResSleep = true

@@ -189,7 +189,7 @@ func (n *narrator) cString(addr uint64) string {
 func (n *narrator) describe(addr uint64) string {
 	name, start := n.program.SymbolAt(addr)
 	switch {
-	case name == "" || name == "runtime.bootMemory" || name == "runtime.bootStacks": // these are pools, and say nothing
+	case name == "" || name == "runtime.bootMemory": // which holds all kinds of things
 		return hex(addr)
 	case addr != start:
 		name += fmt.Sprint("+", addr-start)

@@ -75,7 +75,7 @@ func (n *narrator) enterSyscall() {
 		return
 	}
 	call := &pendingCall{text: n.formatSyscall()}
-	if i := slices.IndexFunc(calls, func(c debuginfo.Call) bool { return !onlyPassesOn(c.Function) }); i >= 0 {
+	if i := slices.IndexFunc(calls, func(c debuginfo.Call) bool { return !onlyPassesOn(c.Position) }); i >= 0 {
 		call.caller = calls[i]
 	}
 	if number := n.stop.Regs.Orig_rax; number == unix.SYS_EXIT || number == unix.SYS_EXIT_GROUP || number == unix.SYS_EXECVE {
@@ -85,12 +85,10 @@ func (n *narrator) enterSyscall() {
 	}
 }
 
-// onlyPassesOn reports whether a function is one of the layers between the kernel and whoever has a reason to call it.
-func onlyPassesOn(function string) bool {
-	return slices.ContainsFunc([]string{
-		"linux.", "internal/runtime/syscall", "internal/syscall/", "internal/poll.", "syscall.Syscall", "syscall.RawSyscall",
-		"syscall.rawSyscall", "syscall.write", "syscall.Write", "syscall.read", "syscall.Read",
-	}, func(prefix string) bool { return strings.HasPrefix(function, prefix) })
+// onlyPassesOn reports whether a position is in the layers between the kernel and whoever has a reason to call it.
+func onlyPassesOn(position string) bool {
+	layers := []string{"runtime/linux/", "internal/runtime/syscall/", "internal/syscall/", "internal/poll/", "syscall/zsyscall_", "syscall/syscall_", "syscall/asm_"}
+	return slices.ContainsFunc(layers, func(prefix string) bool { return strings.HasPrefix(position, prefix) })
 }
 
 func (n *narrator) formatSyscall() string {

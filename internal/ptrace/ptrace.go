@@ -24,7 +24,7 @@ type Kind int
 
 const (
 	unreported   Kind = iota
-	Breakpoint        // its PC is at one
+	Breakpoint        // its PC is at one; if a signal comes just then, it stops there again after the handler
 	Stepped           // it has run one instruction; see Process.SetStepping
 	EnterSyscall      // the number is in Orig_rax
 	LeaveSyscall      // the result is in Rax

@@ -31,6 +31,18 @@ func CanIsolate(flags uintptr) error {
 	return nil
 }
 
+// CanTrace says why ptrace does not work on this machine, if it does not.
+func CanTrace() error {
+	probe := exec.Command("true")
+	probe.SysProcAttr = &syscall.SysProcAttr{Ptrace: true}
+	if err := probe.Start(); err != nil {
+		return fmt.Errorf("this machine forbids ptrace: %w", err)
+	}
+	probe.Process.Kill() // it is stopped before its first instruction
+	probe.Wait()
+	return nil
+}
+
 // Status returns a number from /proc/ID/status of a process or thread, or 0 if it has ended. Sizes are in kilobytes.
 func Status[ID int | string](id ID, field string) (value int) {
 	text, _ := os.ReadFile(fmt.Sprint("/proc/", id, "/status"))

@@ -1,0 +1,151 @@
+// The manual's commands work, and its map of the runtime is whole.
+//
+// In a block fenced as "console", a line that starts with "$ " is a command. The lines after it are some
+// of the lines that it prints, in order, with "…" for any text. A page's commands share a copy of the checkout.
+
+package tests
+
+import (
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/mote/mote/tests/internal/harness"
+)
+
+type documented struct {
+	command string
+	output  []string
+}
+
+func documentedCommands(page string) (commands []documented) {
+	for _, block := range regexp.MustCompile("(?ms)^```console\n\\$ (.*?)\n```").FindAllStringSubmatch(page, -1) {
+		for text := range strings.SplitSeq(block[1], "\n$ ") {
+			lines := strings.Split(text, "\n")
+			commands = append(commands, documented{lines[0], lines[1:]})
+		}
+	}
+	return commands
+}
+
+func glob(t *testing.T, patterns ...string) (names []string) {
+	for _, pattern := range patterns {
+		matches, err := fs.Glob(os.DirFS(harness.Root()), pattern)
+		must(t, err)
+		names = append(names, matches...)
+	}
+	return names
+}
+
+func readPage(t *testing.T, name string) string {
+	text, err := os.ReadFile(filepath.Join(harness.Root(), name))
+	must(t, err)
+	return string(text)
+}
+
+func TestDocumentedCommands(t *testing.T) {
+	t.Parallel()
+	for _, page := range glob(t, "README.md", "docs/*.md", "docs/tour/*.md") {
+		commands := documentedCommands(readPage(t, page))
+		if len(commands) == 0 || *onStock {
+			continue
+		}
+		t.Run(page, func(t *testing.T) {
+			t.Parallel()
+			dir := copyCheckout(t)
+			for _, c := range commands {
+				t.Run(strings.Fields(c.command)[0], func(t *testing.T) { c.check(t, dir) })
+			}
+		})
+	}
+}
+
+func copyCheckout(t *testing.T) string {
+	dir := t.TempDir()
+	for _, folder := range []string{"rt0", "asm", "runtime", "examples", "docs"} {
+		must(t, os.CopyFS(filepath.Join(dir, folder), os.DirFS(filepath.Join(harness.Root(), folder))))
+	}
+	for _, file := range []string{"go.mod", "go.sum"} {
+		must(t, os.WriteFile(filepath.Join(dir, file), []byte(readPage(t, file)), 0o666))
+	}
+	return dir
+}
+
+func (c documented) check(t *testing.T, dir string) {
+	cmd := exec.Command("sh", "-c", c.command)
+	cmd.Dir = dir
+	cmd.Env = append(os.Environ(), "PATH="+c.tools(t)+":"+os.Getenv("PATH"), "TERM=dumb")
+	if strings.Contains(c.command, "dlv ") {
+		cmd.Env = append(cmd.Env, "XDG_CONFIG_HOME="+t.TempDir())
+	}
+	got := harness.RunCombined(cmd, 4**limit) // it may have to compile the runtime
+	if !got.OK() {
+		t.Fatalf("%s: %v", c.command, got)
+	}
+	lines := strings.Split(got.Stdout, "\n")
+	for _, want := range c.output {
+		pattern := regexp.MustCompile(`^\s*` + strings.NewReplacer(" … ", " .*", " …", ".*", "… ", ".*", "…", ".*").Replace(regexp.QuoteMeta(want)) + `\s*$`)
+		i := slices.IndexFunc(lines, pattern.MatchString)
+		if i < 0 {
+			t.Fatalf("%s: no line %q in its place:\n%s", c.command, want, got.Stdout)
+		}
+		lines = lines[i+1:]
+	}
+}
+
+// tools returns a folder with the programs that we build for the command. It skips one that this machine cannot run.
+func (c documented) tools(t *testing.T) string {
+	words, dir := strings.Fields(c.command), t.TempDir()
+	provide := func(name, path string, err error) {
+		must(t, err)
+		must(t, os.Symlink(path, filepath.Join(dir, name)))
+	}
+	mote, err := harness.MotePath()
+	provide("mote", mote, err)
+	if slices.Contains(words, "explain") || slices.Contains(words, "dlv") || slices.Contains(words, "gdb") {
+		needPtrace(t)
+	}
+	if slices.Contains(words, "dlv") {
+		delve, err := harness.Stock.BuildTool(harness.Delve)
+		provide("dlv", delve, err)
+	}
+	for _, probe := range [][]string{{"gdb", "-nx", "-batch", "-ex", "python pass"}, {"perf", "stat", "-e", "cpu-clock:u", "true"}} {
+		if slices.Contains(words, probe[0]) {
+			if got := run(command(t, probe[0], probe[1:]...)); !got.OK() {
+				t.Skipf("%s does not work here: %v", probe[0], got)
+			}
+		}
+	}
+	return dir
+}
+
+func TestMapOfTheRuntimeIsWhole(t *testing.T) {
+	var mapped []string
+	for _, match := range regexp.MustCompile("`((?:rt0|asm|runtime)/[^`]+)`").FindAllStringSubmatch(readPage(t, "docs/runtime.md"), -1) {
+		names := glob(t, strings.TrimSuffix(match[1], "/"))
+		if len(names) == 0 {
+			t.Errorf("docs/runtime.md names %s, which does not exist", match[1])
+		}
+		mapped = append(mapped, names...)
+	}
+	for _, name := range glob(t, "rt0/*", "asm/*", "runtime/*") {
+		if !slices.Contains(mapped, name) && !strings.HasSuffix(name, "_test.go") {
+			t.Errorf("docs/runtime.md does not say where %s belongs", name)
+		}
+	}
+}
+
+func TestTourLinksLeadSomewhere(t *testing.T) {
+	for _, page := range glob(t, "docs/runtime.md", "docs/study.md", "docs/tour/*.md") {
+		for _, link := range regexp.MustCompile(`\]\(([^:#)]+)[#)]`).FindAllStringSubmatch(readPage(t, page), -1) {
+			if _, err := os.Stat(filepath.Join(harness.Root(), filepath.Dir(page), link[1])); err != nil {
+				t.Errorf("%s: %v", page, err)
+			}
+		}
+	}
+}

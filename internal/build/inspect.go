@@ -8,11 +8,30 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/mote/mote/internal/goargs"
 	"github.com/mote/mote/internal/pack"
 )
 
 // PackOptions returns how the command line asks for programs to be packed.
 func (b *Build) PackOptions() pack.Options { return b.hooks.Pack }
+
+// Inspect builds the debug twin of one main package in a scratch directory, which lasts while look runs.
+func Inspect(args *goargs.Args, look func(b *Build, scratch, twin string) error) error {
+	scratch, err := os.MkdirTemp("", "mote-inspect-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	b, err := New("build", args)
+	if err != nil {
+		return err
+	}
+	twin, err := b.DebugTwin(scratch)
+	if err != nil {
+		return err
+	}
+	return look(b, scratch, twin)
+}
 
 // DebugTwin builds one main package as if -debug were given, and returns the executable's path.
 func (b Build) DebugTwin(scratch string) (string, error) {

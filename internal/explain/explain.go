@@ -48,19 +48,10 @@ func ParseOptions(words []string) (*Options, error) {
 
 // Run builds the program and tells its story. The program has our descriptors, and runs to its end.
 func (o *Options) Run() error {
-	scratch, err := os.MkdirTemp("", "mote-explain-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	b, err := build.New("build", o.build)
-	if err != nil {
-		return err
-	}
-	path, err := b.DebugTwin(scratch)
-	if err != nil {
-		return err
-	}
+	return build.Inspect(o.build, func(_ *build.Build, _, path string) error { return o.tellStory(path) })
+}
+
+func (o *Options) tellStory(path string) error {
 	args := append([]string{filepath.Base(path)}, o.args...)
 	if o.page == "" {
 		return printStory(path, args)

@@ -52,19 +52,10 @@ func ParseOptions(words []string) (*Options, error) {
 
 // Run builds the program and prints the answer.
 func (o *Options) Run(w io.Writer) error {
-	scratch, err := os.MkdirTemp("", "mote-size-")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	b, err := build.New("build", o.build)
-	if err != nil {
-		return err
-	}
-	path, err := b.DebugTwin(scratch)
-	if err != nil {
-		return err
-	}
+	return build.Inspect(o.build, func(b *build.Build, scratch, path string) error { return o.answer(w, b, scratch, path) })
+}
+
+func (o *Options) answer(w io.Writer, b *build.Build, scratch, path string) error {
 	if o.why != "" {
 		return o.explain(w, b, scratch)
 	}

@@ -190,10 +190,10 @@ func (c *converter) begin(t track, name string, d details) {
 	c.open[t] = record{Name: name, Phase: "X", Time: c.now, track: t, Details: d}
 }
 
-// end drops a span that took no time, as a viewer could not tell it from one that never ends.
+// end closes a span a nanosecond early, so that no rounding in a viewer makes it overlap the next.
 func (c *converter) end(t track) {
-	if span, ok := c.open[t]; ok && c.now > span.Time {
-		span.Duration = c.now - span.Time
+	if span, ok := c.open[t]; ok && c.now-1 > span.Time {
+		span.Duration = c.now - 1 - span.Time
 		c.write(span)
 	}
 	delete(c.open, t)

@@ -16,6 +16,7 @@ import (
 // If that is written, the error is the program's own.
 func Run(b *build.Build, path string) error {
 	// Find out now that the file cannot be written, but keep an older trace through a failed build.
+	_, missing := os.Lstat(path)
 	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return fmt.Errorf("-trace: %w", err)
@@ -28,6 +29,9 @@ func Run(b *build.Build, path string) error {
 	defer recording.Close()
 	executable, outcome := b.Traced().RunBeside(events.PathVariable + "=" + recording.Path())
 	if executable == "" {
+		if missing != nil {
+			os.Remove(path)
+		}
 		return outcome
 	}
 	ended := Ticks()

@@ -116,7 +116,7 @@ func collectIfDue(more uintptr) {
 func GC() {
 	collect(forcedByProgram)
 	if systemGoroutines.Load() != 0 {
-		Gosched() // nothing promises it, but programs count on finalizers having run after a call or two
+		weak_Gosched() // nothing promises it, but programs count on finalizers having run after a call or two
 	}
 }
 

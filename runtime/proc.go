@@ -152,6 +152,9 @@ func newproc(fn *funcval) {
 func spawn(fn *funcval, callergp *g, callerpc uintptr) *g {
 	KeepAlive(strong_goexit0)
 	KeepAlive(strong_printCreator)
+	KeepAlive(strong_Gosched)
+	KeepAlive(strong_semaPark)
+	KeepAlive(strong_semaWake)
 	return newproc1(fn, callergp, callerpc)
 }
 

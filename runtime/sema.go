@@ -104,7 +104,7 @@ func semacquire(addr *uint32, front bool, reason waitReason) {
 			return
 		}
 		b.enqueue(addr, s, front)
-		gopark(&b.lock, reason)
+		weak_semaPark(&b.lock, reason)
 		if s.success {
 			return
 		}
@@ -118,9 +118,12 @@ var chargeWaker func(waiter *g)
 func semrelease(addr *uint32, handoff bool) {
 	atomic.Xadd(addr, 1)
 	b := semaBucketOf(addr)
-	if b.waiters.Load() == 0 {
-		return
+	if b.waiters.Load() != 0 {
+		weak_semaWake(b, (*uint32)(noescape(unsafe.Pointer(addr))), handoff)
 	}
+}
+
+func (b *semaBucket) wake(addr *uint32, handoff bool) {
 	b.lock.lock()
 	s := b.dequeue(addr)
 	if s != nil {

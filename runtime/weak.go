@@ -50,4 +50,16 @@ var (
 
 	strong_printCreator = printCreator
 	weak_printCreator   = func(*g) {}
+
+	strong_Gosched = Gosched
+	weak_Gosched   = func() {}
+
+	// No one else can release a semaphore, or be waiting for one.
+	strong_semaPark = gopark
+	weak_semaPark   = func(_ *mutex, reason waitReason) {
+		beginPark(reason)
+		mcall(func(gp *g) { dropg(gp); deadlock() })
+	}
+	strong_semaWake = (*semaBucket).wake
+	weak_semaWake   = func(*semaBucket, *uint32, bool) {}
 )

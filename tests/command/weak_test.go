@@ -17,6 +17,7 @@ func TestWeakReferences(t *testing.T) {
 		"defer":   {`func main() { defer println("deferred"); panic(1) }`, "deferred\npanic: 1\n"},
 		"recover": {`func f() { defer func() { recover() }(); panic(1) }; func main() { f(); println("resumed") }`, "resumed\n"},
 		"goexit":  {`import "runtime"; func main() { runtime.Goexit() }`, "no goroutines (main called runtime.Goexit)"},
+		"mutex":   {`import "sync"; func main() { var m sync.Mutex; m.Lock(); m.Lock() }`, "asleep - deadlock!\n\ngoroutine 1 [sync.Mutex.Lock]"},
 		"creator": {`func main() { go func() {}(); go func() { panic(1) }(); select {} }`, "created by main.main"},
 		"method":  {`type T int; func (T) m() { println("found") }; var v any = T(0); func main() { v.(interface{ m() }).m() }`, "found\n"},
 	} {

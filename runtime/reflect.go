@@ -25,7 +25,9 @@ func reflect_resolveTextOff(_ unsafe.Pointer, off abi.TextOff) unsafe.Pointer {
 }
 
 //go:linkname reflectlite_resolveNameOff internal/reflectlite.resolveNameOff
-func reflectlite_resolveNameOff(_ unsafe.Pointer, off abi.NameOff) *byte { return nameAtOffset(off).Bytes }
+func reflectlite_resolveNameOff(_ unsafe.Pointer, off abi.NameOff) *byte {
+	return nameAtOffset(off).Bytes
+}
 
 //go:linkname reflectlite_resolveTypeOff internal/reflectlite.resolveTypeOff
 func reflectlite_resolveTypeOff(_ unsafe.Pointer, off int32) unsafe.Pointer { return dataAtOffset(off) }

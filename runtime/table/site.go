@@ -110,7 +110,9 @@ func (f Func) site(pc, index uintptr) Site {
 func (s Site) Inlined() bool { return s.row.parent != noParent }
 
 // Parent returns the site of the call that was inlined.
-func (s Site) Parent() Site { return Func{uintptr(s.code.entry), s.own}.site(never, uintptr(s.row.parent)) }
+func (s Site) Parent() Site {
+	return Func{uintptr(s.code.entry), s.own}.site(never, uintptr(s.row.parent))
+}
 
 // PC returns an address at which SiteAt, and the linker's own tables, give this site.
 func (s Site) PC() uintptr { return uintptr(s.code.pc) }

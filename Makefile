@@ -4,8 +4,15 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo deve
 DIST ?= dist
 ARCHIVE = mote-$(VERSION)-linux-amd64
 
-# Package runtime and the standard packages that we replace, by import path.
-RUNTIME = runtime $(sort $(shell cd runtime/std && find . -name '*.go' -printf '%h\n' | cut -c3-))
+# By import path: the standard packages that we add a file to, and those that we replace.
+packages = $(sort $(shell cd runtime/std && find . -name '$(1)' -printf '%h\n' | cut -c3-))
+EXTENDED = $(call packages,*_extra.go)
+RUNTIME = runtime $(filter-out $(EXTENDED),$(call packages,*.go))
+
+# Takes mote's flags, build tags and packages.
+staticcheck = tool=$$(go tool -n staticcheck) && root=$$(bin/mote goroot $(1)) && \
+	GOROOT="$$root" PATH="$$root/bin:$$PATH" GOTOOLCHAIN=local CGO_ENABLED=0 \
+	"$$tool" -checks=inherit,-U1000 -tags '$(2)' -tests=false $(3)
 
 .PHONY: build test lint vet-runtime conformance stress bench dist clean
 
@@ -23,16 +30,14 @@ lint: vet-runtime
 	go mod tidy -diff
 	go vet ./...
 	go tool staticcheck ./...
-	staticcheck=$$(go tool -n staticcheck) && root=$$(bin/mote goroot) && \
-	for tags in mote mote,motecheck; do \
-		GOROOT="$$root" PATH="$$root/bin:$$PATH" GOTOOLCHAIN=local CGO_ENABLED=0 \
-			"$$staticcheck" -checks=inherit,-U1000 -tags $$tags -tests=false $(RUNTIME) || exit 1; \
-	done
+	$(call staticcheck,,mote,$(RUNTIME))
+	$(call staticcheck,,mote motecheck motetrace,$(RUNTIME))
+	$(call staticcheck,-lean,mote motelean,runtime os)
+	! { $(call staticcheck,,mote,$(EXTENDED)); } | grep _extra.go
 
 vet-runtime: build
-	bin/mote vet $(RUNTIME)
+	bin/mote vet $(RUNTIME) $(EXTENDED)
 	bin/mote vet -check $(RUNTIME)
-	bin/mote vet -lean os
 	bin/mote vet -lean os
 
 conformance:

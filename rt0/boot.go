@@ -74,6 +74,7 @@ func main() {
 		if tracing {
 			traceInit(task)
 		}
+		// A task is the address of code, and a func value is a pointer to such an address.
 		code := noescape(unsafe.Pointer(&task))
 		(*(*func())(unsafe.Pointer(&code)))()
 	}

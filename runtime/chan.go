@@ -236,7 +236,7 @@ func chanrecv(c *hchan, elem unsafe.Pointer, block bool) (selected, received boo
 	}
 	c.checkBubble("receive on synctest channel")
 	if c.timer != nil {
-		timers.watch(c.timer, block)
+		timers.beforeReceive(c.timer, block)
 	}
 	// Polling a Done channel takes no lock. A buffer and its queue cannot be read at one instant.
 	if !block && c.dataqsiz == 0 && !c.canRecv() {
@@ -251,7 +251,7 @@ func chanrecv(c *hchan, elem unsafe.Pointer, block bool) (selected, received boo
 		result.finish()
 	}
 	if c.timer != nil && block {
-		timers.unwatch(c.timer)
+		timers.afterWait(c.timer)
 	}
 	return result.done, result.done && !result.closed
 }

@@ -33,7 +33,7 @@ func selectgo(cases *scase, order *uint16, _ *uintptr, sends, receives int, bloc
 			sc.c.checkBubble("select on synctest channel")
 			if sc.c.timer != nil {
 				hasTimers = true
-				timers.watch(sc.c.timer, false)
+				timers.beforeReceive(sc.c.timer, false)
 			}
 		}
 	}
@@ -48,9 +48,9 @@ func selectgo(cases *scase, order *uint16, _ *uintptr, sends, receives int, bloc
 		result.finish()
 	}
 	if !result.done {
-		s.eachTimer(hasTimers && block, func(t *timer) { timers.watch(t, true) })
+		s.eachTimer(hasTimers && block, func(t *timer) { timers.beforeReceive(t, true) })
 		chosen, result = s.decide(block)
-		s.eachTimer(hasTimers && block, timers.unwatch)
+		s.eachTimer(hasTimers && block, timers.afterWait)
 	}
 	if result.closed && chosen < sends {
 		panic(plainError("send on closed channel"))

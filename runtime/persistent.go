@@ -40,7 +40,16 @@ var persistent struct {
 var bootMemory [24 << 10]byte
 
 // persistentalloc returns zeroed memory that is never freed. It is aligned to a cache line if it fills one.
-func persistentalloc(size uintptr) unsafe.Pointer {
+// Inlined into persistentNew, its closure would link the descriptors of every type that it is used for.
+//
+//go:noinline
+func persistentalloc(size uintptr) (p unsafe.Pointer) {
+	// Growing a stack may come here too, so it must not happen while the lock is held.
+	systemstack(func() { p = takePersistent(size) })
+	return p
+}
+
+func takePersistent(size uintptr) unsafe.Pointer {
 	const cacheLine = 64
 	persistent.lock.lock()
 	r := &persistent.region

@@ -69,7 +69,7 @@ func startCPUProfile(rate int64) (started bool) {
 		cpuProfile.rate, cpuProfile.ring = rate, ring
 		cpuProfile.stopped.Store(false)
 		cpuProfile.sampling.Store(true)
-		signals.onProfile, threads.onSpawn = takeCPUSample, startProfileTimer
+		signals.onProfile, threads.onStart = takeCPUSample, startProfileTimer
 		handleAllSignals()
 		for mp := sched.allm; mp != nil; mp = mp.alllink {
 			if !mp.exited {
@@ -83,7 +83,7 @@ func startCPUProfile(rate int64) (started bool) {
 
 func stopCPUProfile() {
 	threads.lock.lock()
-	threads.onSpawn = nil
+	threads.onStart = nil
 	for mp := sched.allm; mp != nil; mp = mp.alllink {
 		stopProfileTimer(mp)
 	}

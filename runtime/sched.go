@@ -28,7 +28,7 @@ type m struct {
 	locks   int32 // while above zero, curg is not preempted
 	rand    randState
 
-	picked    *g   // taken from the run queue, and left for schedule to run
+	picked    *g   // chosen on a goroutine's stack, for the system stack to run
 	searching bool // counted in sched.searching
 	nextp     atomic.Pointer[p]
 	wakeup    note
@@ -59,12 +59,12 @@ type threadLocal struct {
 }
 
 type p struct {
-	id      int
-	m       *m
-	tick    uint32 // counts switches between goroutines
-	slice   uint32 // counts time slices; a goroutine from the "next" slot inherits its waker's
-	yield   bool   // the monitor wants curg to give up the P
-	overdue bool   // timers, the network and the global queue are owed a look
+	id        int
+	m         *m
+	tick      uint32 // counts switches between goroutines
+	slice     uint32 // counts time slices; a goroutine from the "next" slot inherits its waker's
+	sliceOver bool   // the monitor wants curg to give up the P
+	overdue   bool   // timers, the network and the global queue are owed a look
 
 	active    atomic.Bool    // its M may be touching the heap; see stopTheWorld
 	inSyscall atomic.Uintptr // its M, while that is in a system call and the P may be taken
@@ -248,8 +248,8 @@ func beginPark(reason waitReason) {
 	casgstatus(gp, _Grunning, _Gwaiting)
 }
 
-// lookAround is how many switches a P makes between looks beyond its own queue.
-const lookAround = 32
+// lookAroundEvery is how many switches a P makes between looks beyond its own queue.
+const lookAroundEvery = 32
 
 // timedPark is set once the program asks for a block or mutex profile.
 var timedPark func() (parked bool)
@@ -261,7 +261,7 @@ func finishPark() {
 	}
 	gp := getg()
 	mp := gp.m
-	if mp.p.tick%lookAround != 0 && gp.lockedm == nil && gp.bubble == nil {
+	if mp.p.tick%lookAroundEvery != 0 && gp.lockedm == nil && gp.bubble == nil {
 		next := mp.p.take()
 		if next != nil && !next.onCPU && next.lockedm == nil {
 			mp.adopt(next)

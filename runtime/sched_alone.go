@@ -29,7 +29,7 @@ func endTimeSlice(mp *m, ctx *linux.Context) {
 		return
 	}
 	if gp.status() != _Gsyscall {
-		mp.p.yield, gp.stackguard0 = true, stackPreempt
+		mp.p.sliceOver, gp.stackguard0 = true, stackPreempt
 		preemptFromSignal(mp, ctx)
 	} else if atSyscallInstruction(ctx.PC) && mp.locks == 0 && gp.stack.contains(ctx.SP-preemptStack) {
 		plantCall(ctx, abi.FuncPCABIInternal(asyncPreempt))
@@ -47,8 +47,9 @@ func atSyscallInstruction(pc uintptr) bool {
 //go:nosplit
 func yieldInSyscall(gp *g) {
 	gp.m.p.inSyscall.Store(0)
-	gp.atomicstatus.value, gp.m.p.overdue = _Grunning, true
+	casgstatus(gp, _Gsyscall, _Grunning)
+	gp.m.p.overdue = true
 	mcall(yield)
-	gp.atomicstatus.value = _Gsyscall
+	casgstatus(gp, _Grunning, _Gsyscall)
 	gp.m.p.inSyscall.Store(uintptr(unsafe.Pointer(gp.m)))
 }

@@ -18,10 +18,10 @@ import (
 // Timers and the poller plug in here at first use.
 var (
 	timers struct {
-		next    func() int64 // the earliest deadline, or never
-		runDue  func()
-		watch   func(t *timer, blocking bool)
-		unwatch func(*timer)
+		next          func() int64 // the earliest deadline, or never
+		runDue        func()
+		beforeReceive func(t *timer, blocking bool)
+		afterWait     func(*timer)
 	}
 	netpoll struct {
 		waiters   atomic.Int32                       // goroutines that wait for a descriptor
@@ -87,7 +87,7 @@ func (mp *m) findWork() *g {
 	if pp.retired() {
 		return nil
 	}
-	if pp.tick%lookAround == 0 || pp.overdue {
+	if pp.tick%lookAroundEvery == 0 || pp.overdue {
 		if gp := pp.lookAround(); gp != nil {
 			return gp
 		}
@@ -113,7 +113,7 @@ func (pp *p) lookAround() *g {
 		pp.pollNetwork()
 		return nil // the goroutine that was just preempted is in the global queue
 	}
-	if pp.tick%(2*lookAround) != 0 {
+	if pp.tick%(2*lookAroundEvery) != 0 {
 		return nil
 	}
 	return pp.takeGlobal(1)
@@ -192,7 +192,7 @@ func (mp *m) search() *g {
 		}
 	}
 	if sawWork {
-		watch()
+		leaveToMonitor()
 	}
 	return nil
 }
@@ -249,7 +249,7 @@ func (mp *m) idle() {
 	sched.lock.unlock()
 
 	if sched.runq.size != 0 || findBacklog() != nil { // it came while we still counted as searching
-		watch()
+		leaveToMonitor()
 	}
 	if !wait || !mp.waitForEvents() {
 		mp.sleepIdle()

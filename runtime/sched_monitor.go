@@ -28,8 +28,8 @@ type observation struct {
 	sliceStart            int64
 }
 
-// watch stops wakers from waking Ps, and has the monitor look often instead.
-func watch() {
+// leaveToMonitor stops wakers from waking Ps, and has the monitor look often instead.
+func leaveToMonitor() {
 	if threads.started && !sched.watched.Load() {
 		sched.watched.Store(true)
 		if monitor.delay > monitorWatching {
@@ -41,7 +41,7 @@ func watch() {
 func runMonitor() {
 	for monitor.delay = monitorFastest; ; {
 		monitor.wakeup.sleep(monitor.delay)
-		spawnPending()
+		startPendingThreads()
 		now := nanotime()
 		monitor.lastLook = now
 		switching, acted := false, false
@@ -87,8 +87,10 @@ func (pp *p) supervise(now int64) bool {
 		sched.waiter == nil && (netpoll.waiters.Load() != 0 || nextTimer() <= now)
 
 	if pp.inSyscall.Load() != 0 {
-		stuck := pp.seen.syscalls == last.syscalls
-		if (stuck && (othersWait || sched.idleCount.Load() == 0) || expired && (stuck || othersWait)) && pp.retake() {
+		stuck := pp.seen.syscalls == last.syscalls // in one call since the last look
+		wanted := othersWait || sched.idleCount.Load() == 0
+		hogging := expired && othersWait // by many short calls
+		if (stuck && (wanted || expired) || hogging) && pp.retake() {
 			return othersWait
 		}
 	}
@@ -96,7 +98,7 @@ func (pp *p) supervise(now int64) bool {
 		pp.overdue = true
 	}
 	if expired && (othersWait || pp.retired()) {
-		pp.yield = true
+		pp.sliceOver = true
 		pp.preempt(true)
 	}
 	return false

@@ -126,7 +126,7 @@ func awaitRetirement() {
 	for i := 0; i < len(allPs()); i++ {
 		for pp, wait := allPs()[i], backoff(0); pp.retired() && pp.active.Load(); wait.step() {
 			if !pp.retake() {
-				pp.yield = true
+				pp.sliceOver = true
 				pp.preempt(true)
 			}
 		}

@@ -22,7 +22,7 @@ var threads struct {
 	awaitPanics func()
 	preempted   func(*g)
 	onSignal    func(*m, *linux.Context)
-	onSpawn     func(*m) // set while the CPU is profiled
+	onStart     func(*m) // set while the CPU is profiled
 
 	startm         func(pp *p, searching bool)
 	severalProcs   func() bool
@@ -57,7 +57,7 @@ func startThreads() {
 	threads.started = true
 	sched.watched.Store(true)
 	monitor.m = allocm()
-	if monitor.m.spawn() < 0 {
+	if monitor.m.startThread() < 0 {
 		threads.started, threads.count = false, 0
 		runAlone()
 	}
@@ -109,7 +109,7 @@ func startm(pp *p, searching bool) {
 	switch {
 	case !fresh:
 	case self.lockedExt == 0:
-		mp.mustSpawn()
+		mp.mustStartThread()
 	default:
 		// The program may have changed this thread, say its namespace, and a clone would inherit that.
 		threads.lock.lock()
@@ -200,8 +200,8 @@ func setMaxThreads(limit int) (old int) {
 
 func clone(flags uintptr, mp *m) int
 
-func (mp *m) mustSpawn() {
-	if result := mp.spawn(); result < 0 {
+func (mp *m) mustStartThread() {
+	if result := mp.startThread(); result < 0 {
 		print("runtime: failed to create new OS thread (have ", threads.count, " already; errno=", -result, ")\n")
 		if result == -linux.EAGAIN {
 			print("runtime: may need to increase max user processes (ulimit -u)\n")
@@ -210,9 +210,9 @@ func (mp *m) mustSpawn() {
 	}
 }
 
-// spawn gives mp a thread, or returns a negated error number. The thread starts with every signal
+// startThread gives mp a thread, or returns a negated error number. The thread starts with every signal
 // blocked, as it has no signal stack yet.
-func (mp *m) spawn() int {
+func (mp *m) startThread() int {
 	const flags = linux.CLONE_VM | linux.CLONE_FS | linux.CLONE_FILES | linux.CLONE_SIGHAND | linux.CLONE_SYSVSEM |
 		linux.CLONE_THREAD | linux.CLONE_SETTLS | linux.CLONE_PARENT_SETTID | linux.CLONE_CHILD_CLEARTID
 	const attempts = 20 // threads that are exiting may be about to make room
@@ -225,20 +225,20 @@ func (mp *m) spawn() int {
 		result = clone(flags, mp)
 	}
 	linux.Mask(linux.SIG_SETMASK, mask)
-	if mp.exited = result < 0; !mp.exited && threads.onSpawn != nil {
-		threads.onSpawn(mp)
+	if mp.exited = result < 0; !mp.exited && threads.onStart != nil {
+		threads.onStart(mp)
 	}
 	threads.lock.unlock()
 	return result
 }
 
-func spawnPending() {
+func startPendingThreads() {
 	for threads.pending != nil {
 		threads.lock.lock()
 		mp := threads.pending
 		threads.pending = mp.schedlink
 		threads.lock.unlock()
-		mp.mustSpawn()
+		mp.mustStartThread()
 	}
 }
 

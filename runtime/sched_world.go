@@ -97,8 +97,8 @@ func preempted(gp *g) {
 	gp.stackguard0 = gp.stack.guard()
 	if mp := gp.m; mp.locks == 0 {
 		pauseIfStopping()
-		if mp.p.yield {
-			mp.p.yield, mp.p.overdue = false, true
+		if mp.p.sliceOver {
+			mp.p.sliceOver, mp.p.overdue = false, true
 			yield(gp)
 		}
 	}

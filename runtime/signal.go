@@ -121,17 +121,18 @@ func sighandler(sig linux.Signal, info *linux.Siginfo, ctx *linux.Context) {
 			return
 		}
 	}
+	notifiable := info.FromProcess() || !dumpSignals.Has(sig) || sig == linux.SIGQUIT // a fault is not
 	switch {
 	case sig == linux.SIGPROF && signals.onProfile != nil:
 		signals.onProfile(mp, info, ctx)
 	case sig == allThreadsSignal:
 		signals.onAllThreads(mp)
-	case sig == linux.SIGSYS && signals.excusedSIGSYS.Load() != 0:
+	case sig == linux.SIGSYS && signals.excusedSIGSYS.Load() != 0: // dropped
 	case faultSignals.Has(sig) && !info.FromProcess() && mp.canPanic(ctx):
 		mp.fault = fault{sig: sig, code: uintptr(info.Code), addr: info.Addr, pc: ctx.PC}
 		plantPanic(ctx)
-	case (info.FromProcess() || !dumpSignals.Has(sig) || sig == linux.SIGQUIT) && signals.notify != nil && signals.notify(sig):
-	case info.FromProcess() && signals.ignored.Has(sig):
+	case notifiable && signals.notify != nil && signals.notify(sig):
+	case info.FromProcess() && signals.ignored.Has(sig): // dropped
 	case exitSignals.Has(sig):
 		dieFromSignal(sig)
 	case dumpSignals.Has(sig):

@@ -31,8 +31,8 @@ type timer struct {
 	arg  any
 	seq  uintptr
 
-	channel  *hchan
-	watchers int // goroutines that wait on channel
+	channel   *hchan
+	receivers int // goroutines that wait on channel
 }
 
 type timerQueue struct {
@@ -64,7 +64,7 @@ func localTimers() *timerQueue {
 }
 
 func useTimers() {
-	timers.next, timers.runDue, timers.watch, timers.unwatch = earliestTimer, runTimers, (*timer).watch, (*timer).unwatch
+	timers.next, timers.runDue, timers.beforeReceive, timers.afterWait = earliestTimer, runTimers, (*timer).beforeReceive, (*timer).afterWait
 	gcHooks.markTimers = markTimers
 }
 
@@ -150,7 +150,7 @@ func deadlineAfter(now, duration int64) int64 { return now + min(duration, never
 func (t *timer) set(when int64) {
 	q := t.queue
 	t.when = min(when, never-1)
-	if when != 0 && (t.channel == nil || t.watchers > 0) {
+	if when != 0 && (t.channel == nil || t.receivers > 0) {
 		q.heap.Set(&t.node, t.when)
 	} else {
 		q.heap.Remove(&t.node)
@@ -168,8 +168,8 @@ func (t *timer) set(when int64) {
 	}
 }
 
-// watch is called before a receive from t's channel: one that may block, if blocking is set.
-func (t *timer) watch(blocking bool) {
+// beforeReceive is called ahead of a receive from t's channel: one that may block, if blocking is set.
+func (t *timer) beforeReceive(blocking bool) {
 	q := t.queue
 	now := q.now()
 	if !blocking && (t.when == 0 || t.when > now) {
@@ -178,16 +178,16 @@ func (t *timer) watch(blocking bool) {
 	q.lock.lock()
 	t.fireIfDue(now)
 	if blocking {
-		t.watchers++
+		t.receivers++
 		t.set(t.when)
 	}
 	q.lock.unlock()
 }
 
-// unwatch undoes a blocking watch.
-func (t *timer) unwatch() {
+// afterWait undoes a blocking beforeReceive.
+func (t *timer) afterWait() {
 	t.queue.lock.lock()
-	t.watchers--
+	t.receivers--
 	t.set(t.when)
 	t.queue.lock.unlock()
 }

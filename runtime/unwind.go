@@ -96,8 +96,8 @@ func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
 	if !scratch.decode(pc) {
 		return nil
 	}
-	// This thread may hold the allocator's lock already: stack growth and signals interrupt anything.
-	if !warm || !remember || persistent.lock.held != 0 || getg() == getg().m.gsignal {
+	// A signal handler, or a crash for want of memory, may have interrupted the holder of the allocator's lock.
+	if !warm || !remember || persistent.lock.held != 0 {
 		return (*callSite)(noescape(unsafe.Pointer(scratch)))
 	}
 	site := persistentNew[callSite]()

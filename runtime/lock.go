@@ -35,8 +35,29 @@ func (l *mutex) unlock() {
 
 func (l *mutex) contend() {
 	for wait := backoff(0); atomic.Load(&l.held) != 0 || !atomic.Cas(&l.held, 0, 1); {
+		if threads.started {
+			threads.standBack(&getg().m.collisions)
+		}
 		wait.step()
 	}
+}
+
+// collisions paces a thread that finds a lock taken. If it has only just found one taken, it and another core are
+// passing a cache line to and fro, and both get more done if each has the lock to itself for a while.
+type collisions struct {
+	last  int64 // when the last wait ended, in ticks
+	ticks uint64
+}
+
+func (c *collisions) standBack() {
+	const shortest, longest = 200, 12_800
+	if uint64(cputicks()-c.last) < 4*c.ticks+2*shortest {
+		c.ticks = min(2*c.ticks+shortest, longest)
+	} else {
+		c.ticks /= 4
+	}
+	spin(max(c.ticks, shortest))
+	c.last = cputicks()
 }
 
 // A backoff paces a thread that waits for another, which may itself be waiting for a CPU.

@@ -28,11 +28,13 @@ type m struct {
 	locks   int32 // while above zero, curg is not preempted
 	rand    randState
 
-	picked    *g   // chosen on a goroutine's stack, for the system stack to run
-	searching bool // counted in sched.searching
-	nextp     atomic.Pointer[p]
-	wakeup    note
-	schedlink *m
+	picked     *g   // chosen on a goroutine's stack, for the system stack to run
+	searching  bool // counted in sched.searching
+	collisions collisions
+	lastPoll   int64
+	nextp      atomic.Pointer[p]
+	wakeup     note
+	schedlink  *m
 
 	lockedg              *g
 	lockedExt, lockedInt uint32 // calls of LockOSThread by the program, and by the runtime

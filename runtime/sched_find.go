@@ -27,6 +27,7 @@ var (
 		waiters   atomic.Int32                       // goroutines that wait for a descriptor
 		poll      func(timeout int64) (woken gQueue) // the goroutines are runnable
 		interrupt func()
+		lastPoll  int64 // when a P last looked without waiting, in ticks
 	}
 )
 
@@ -70,11 +71,10 @@ func findRunnable(mp *m) *g {
 }
 
 // timerNeedsWaiter reports whether a timer will come due before the monitor's next look, with no one waiting for it.
-func timerNeedsWaiter() bool {
-	if sched.waiter != nil {
-		return false
-	}
-	return nextTimer() < monitor.lastLook+2*monitorSlowest
+func timerNeedsWaiter() bool { return sched.waiter == nil && unattended(nextTimer()) }
+
+func unattended(when int64) bool {
+	return when < monitor.lastLook+2*monitorSlowest && sched.waiter == nil
 }
 
 func (mp *m) findWork() *g {
@@ -128,8 +128,18 @@ func runDueTimers() {
 func (pp *p) pollNetwork() {
 	if netpoll.waiters.Load() != 0 {
 		pp.putAll(netpoll.poll(0))
+		pp.m.lastPoll = cputicks()
+		netpoll.lastPoll = pp.m.lastPoll
 	}
 }
+
+// networkAttended reports whether a running P is polling often enough for itself. A waiter would then
+// be woken by every event, only to fight it for the goroutine.
+func networkAttended() bool {
+	return uint64(cputicks()-netpoll.lastPoll) < searchTicks && !allIdle()
+}
+
+func allIdle() bool { return sched.idleCount.Load()+procs.shelved == sched.pCount.Load() }
 
 func (pp *p) putAll(woken gQueue) {
 	for woken.size != 0 {
@@ -242,13 +252,14 @@ func (mp *m) idle() {
 		return
 	}
 	putIdleP(mp.releasep())
-	wait := needsWaiter()
+	attended := netpoll.lastPoll != mp.lastPoll && networkAttended() && !timerNeedsWaiter()
+	wait := needsWaiter() && !attended
 	if wait {
 		sched.waiter, sched.wakeAt = mp, min(nextTimer(), idleTrim.at)
 	}
 	sched.lock.unlock()
 
-	if sched.runq.size != 0 || findBacklog() != nil { // it came while we still counted as searching
+	if attended || sched.runq.size != 0 || findBacklog() != nil { // work may have come while we counted as searching
 		leaveToMonitor()
 	}
 	if !wait || !mp.waitForEvents() {
@@ -324,7 +335,7 @@ func putIdleP(pp *p) {
 		pp.link, sched.idleP = sched.idleP, pp
 		sched.idleCount.Add(1)
 	}
-	if sched.idleCount.Load()+procs.shelved == sched.pCount.Load() && sched.runq.size == 0 && sched.detached == 0 &&
+	if allIdle() && sched.runq.size == 0 && sched.detached == 0 &&
 		netpoll.waiters.Load() == 0 && nextTimer() == never {
 		deadlock()
 	}

@@ -66,7 +66,7 @@ func runMonitor() {
 
 func sleepWhileIdle() {
 	sched.lock.lock()
-	monitor.asleep = sched.idleCount.Load()+procs.shelved == sched.pCount.Load()
+	monitor.asleep = allIdle()
 	asleep := monitor.asleep
 	sched.lock.unlock()
 	if asleep {
@@ -121,7 +121,7 @@ func wakeForNeglectedWork(now int64, switching bool) bool {
 			return true
 		}
 	}
-	if sched.waiter == nil && (netpoll.waiters.Load() != 0 || nextTimer() <= now+monitorSlowest) {
+	if sched.waiter == nil && (netpoll.waiters.Load() != 0 && !networkAttended() || nextTimer() <= now+monitorSlowest) {
 		needProcs()
 		startIdleP(false) // it will find nothing to run, and become the waiter
 	}

@@ -21,6 +21,7 @@ var threads struct {
 	freeze      func()
 	awaitPanics func()
 	preempted   func(*g)
+	standBack   func(*collisions)
 	onSignal    func(*m, *linux.Context)
 	onStart     func(*m) // set while the CPU is profiled
 
@@ -50,7 +51,7 @@ func needThreads() {
 func startThreads() {
 	mp := acquirem()
 	threads.exit, threads.freeze, threads.awaitPanics = exitThread, freezeTheWorld, awaitPanics
-	threads.preempted, threads.onSignal = preempted, preemptFromSignal
+	threads.preempted, threads.onSignal, threads.standBack = preempted, preemptFromSignal, (*collisions).standBack
 	threads.startm, threads.severalProcs, threads.recruitMarkers = startm, severalProcs, recruitMarkers
 	sched.findRunnable, exitsyscallHook = findRunnable, exitsyscallSlow
 	handleAllSignals()

@@ -201,7 +201,7 @@ func sync_canSpin(round int) bool {
 }
 
 //go:linkname sync_doSpin internal/sync.runtime_doSpin
-func sync_doSpin() { spin(staleTicks / 4) }
+func sync_doSpin() { getg().m.collisions.standBack() }
 
 //go:linkname procPin
 //go:nosplit

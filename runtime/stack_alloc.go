@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	stackOrders = 12       // 2 KB to 4 MB; a larger stack is unmapped as soon as it is free
+	stackOrders = 14       // 2 KB to 16 MB; a larger stack is unmapped as soon as it is free
 	bootStacks  = 16 << 10 // the first stacks come from the boot memory, and so need no system call
 	minStackRun = 128 << 10
 )

@@ -41,7 +41,7 @@ type timerQueue struct {
 	earliest atomic.Int64 // 0 if the heap is empty
 	fakeNow  int64        // a bubble's clock, or 0
 	next     *timerQueue  // of the bubbles
-	_        [8]byte
+	_        [72]byte     // apart from its neighbours, however the array is aligned
 }
 
 var (
@@ -206,7 +206,7 @@ func (t *timer) reset(when, period int64) (pending bool) {
 	t.set(when)
 	queued := t.node.Queued()
 	q.lock.unlock()
-	if queued && q.fakeNow == 0 && t.seq == 0 && timerNeedsWaiter() {
+	if queued && q.fakeNow == 0 && t.seq == 0 && unattended(when) {
 		mp := acquirem()
 		wakep() // the caller goes on running, so another M should do the waiting
 		releasem(mp)

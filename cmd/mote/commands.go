@@ -27,7 +27,7 @@ var commands = []command{
 	{"explain", "[flags] package [-- arguments]", "narrate a program's boot, with live values", explainDetails, runExplain},
 	{"size", "[flags] package", "show where a program's bytes go", sizeDetails, runSize},
 	{"symbolize", "binary [file]", "restore the traceback of a program built with -strip", symbolizeDetails, runSymbolize},
-	{"goroot", "", "print the GOROOT that holds mote's runtime", gorootDetails, printGOROOT},
+	{"goroot", "[-lean]", "print the GOROOT that holds mote's runtime", gorootDetails, printGOROOT},
 	{"clean", "", "empty mote's cache", "Compiled packages are in Go's build cache, which go clean -cache empties.\n", clean},
 	{"version", "", "print the versions of mote and of the Go toolchain it would use", "", printVersion},
 }
@@ -47,7 +47,8 @@ Other flags are for the builds; see "mote help build".
 `
 
 const gorootDetails = `With this GOROOT, CGO_ENABLED=0 and the build tag mote, tools such as gopls
-and staticcheck see the runtime as it is compiled.
+and staticcheck see the runtime as it is compiled. With -lean it holds the
+lean os, which also needs the tag motelean.
 `
 
 const environment = `

@@ -103,8 +103,15 @@ func runBench(words []string) error {
 	return options.Run()
 }
 
-func printGOROOT([]string) error {
-	dir, err := build.GOROOT()
+func printGOROOT(words []string) error {
+	if len(words) > 1 || len(words) == 1 && words[0] != "-lean" {
+		return usageError{errors.New("goroot takes only -lean")}
+	}
+	args, err := goargs.Parse("build", words, build.OwnSwitches...)
+	if err != nil {
+		return err
+	}
+	dir, err := build.GOROOT(args)
 	if err == nil {
 		fmt.Println(dir)
 	}

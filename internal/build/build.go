@@ -80,8 +80,8 @@ func (b *Build) derive() (created bool, err error) {
 }
 
 // GOROOT returns the derived GOROOT for the current directory.
-func GOROOT() (string, error) {
-	b, err := New("", new(goargs.Args))
+func GOROOT(args *goargs.Args) (string, error) {
+	b, err := New("", args)
 	if err != nil {
 		return "", err
 	}

@@ -41,9 +41,10 @@ type allocCache struct {
 
 // initHeap is called with heapLock held. It maps nothing: the heap does as it grows.
 func initHeap() {
-	// The heap lies far from the kernel's own choices, at one of 65,536 places. It starts just past a
-	// page table's first address, so that a small program's heap and bookkeeping share that table.
-	const lowest, pageTableSpan = 0xc0_0000_0000, 2 << 20
+	// The heap lies far from the kernel's own choices, at one of 65,536 places within the 512 GB that share an upper
+	// page table with the code. It starts just past a lowest table's first address, so that a small program's
+	// heap and bookkeeping share that too.
+	const lowest, pageTableSpan = 0x20_0000_0000, 2 << 20
 	random := uintptr(startupRand[0]^startupRand[8]) | uintptr(startupRand[1]^startupRand[9])<<8
 	mheap.Init(lowest + random*pageTableSpan + heap.BaseAlign)
 	initCPU()
@@ -116,7 +117,7 @@ func mallocgc(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 
 // A short program allocates a few objects in each of many classes, and would fault in a page for each.
 // So the first objects share two classes, which can hold anything that fits because they record its type.
-var earlyClasses = [...]struct{ slotSize, left uint16 }{{128, 60}, {512, 7}}
+var earlyClasses = [...]struct{ slotSize, left uint16 }{{128, 150}, {512, 21}}
 
 // noPointers is the type of pointer-free objects there. No element of it fits in a slot, so none is scanned.
 var noPointers = _type{Size_: heap.MaxMedium}

@@ -74,7 +74,7 @@ func eachSpan(base uintptr, pointers pointerMap, visit func(addr uintptr, mask u
 // callSites holds every site that was decoded, but for the first few: a short program is done
 // sooner without touching the pages of the cache.
 var (
-	callSites    [4096]atomic.UnsafePointer
+	callSites    [4096]atomic.Uintptr // of *callSite, which the collector need not see
 	decodedSites uint32
 )
 
@@ -85,7 +85,7 @@ func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
 	bucket := &callSites[(pc^pc>>12)%uintptr(len(callSites))]
 	warm := decodedSites == uncachedSites
 	if warm {
-		for site := (*callSite)(bucket.Load()); site != nil; site = site.next {
+		for site := (*callSite)(pointerAt(bucket.Load())); site != nil; site = site.next {
 			if site.pc == pc {
 				return site
 			}
@@ -102,8 +102,8 @@ func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
 	}
 	site := persistentNew[callSite]()
 	*site = *scratch
-	site.next = (*callSite)(bucket.Load())
-	bucket.StoreNoWB(unsafe.Pointer(site)) // a site that this displaces is decoded again
+	site.next = (*callSite)(pointerAt(bucket.Load()))
+	bucket.Store(addressOf(site)) // a site that this displaces is decoded again
 	return site
 }
 

@@ -52,12 +52,13 @@ var replaced = []string{".gopclntab", ".typelink", ".itablink"}
 func roundUp(n, unit uint64) uint64 { return (n + unit - 1) / unit * unit }
 
 // layOut gives every kept section and every chunk its place.
-func layOut(b *linked.Binary, chunks []*chunk, debug bool) (*layout, error) {
+func layOut(t *tables, debug bool) (*layout, error) {
+	b, chunks := t.Binary, t.chunks
 	l := &layout{segments: groupSections(b, debug)}
 	if err := l.check(); err != nil {
 		return nil, err
 	}
-	gaps := l.placeSegments(b)
+	gaps := append(l.placeSegments(b), t.dead.gaps(b, l)...)
 	if debug { // tools such as strip keep only what lies in a section
 		gaps, l.size = nil, roundUp(l.size, sectionAlign)
 		l.tablesStart = l.size

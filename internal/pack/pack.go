@@ -75,7 +75,7 @@ func packImage(file []byte, opts Options) (*image, error) {
 	t := buildTables(b, opts)
 	noteSections, noteBytes := keptNotes(b, opts.Debug)
 	notes := t.addChunk("notes", noteBytes, 4)
-	l, err := layOut(b, t.chunks, opts.Debug)
+	l, err := layOut(t, opts.Debug)
 	if err != nil {
 		return nil, err
 	}

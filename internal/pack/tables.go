@@ -31,6 +31,7 @@ type tables struct {
 	values map[uint64][]byte // the variables' new contents, by address
 	groups []*chunk
 	funcs  *funcTables
+	dead   deadCode
 }
 
 // variable finds one of package table's variables, if the linker kept it.
@@ -78,7 +79,11 @@ func buildTables(b *linked.Binary, opts Options) *tables {
 	t.add("itabs", 4, t.itabs)
 	t.add("typelinks", 4, func() ([]byte, int) { return b.Typelinks, len(b.Typelinks) / 4 })
 	t.add("wrapped", 4, t.wrapped)
-	t.funcs = encodeFuncs(b, opts)
+	if !opts.Debug {
+		t.dead = findDeadCode(b, cuts)
+		t.dead.seal(t)
+	}
+	t.funcs = encodeFuncs(b, t.dead, opts)
 	t.add("funcIndex", 4, t.funcIndex)
 	t.addBytes("sources", t.funcs.sources)
 	t.addBytes("files", t.funcs.files)

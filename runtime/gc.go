@@ -28,6 +28,7 @@ var collector struct {
 	headroom    uint64     // between live and goal, last time
 	cycles      uint32
 	forced      uint32
+	first       int64 // when the first collection began
 	history     *gcHistory
 }
 

@@ -58,22 +58,36 @@ func mark() (markers int) {
 		mk.Mark(mk.guesses.Pop())
 	}
 
-	marking.lock.lock()
-	marking.nextJob.Store(0)
-	marking.cycle, marking.busy, marking.markers, marking.hungry = marking.cycle+1, 1, 1, 0
-	cycle := marking.cycle
-	marking.lock.unlock()
 	if parallel {
-		threads.recruitMarkers()
+		threads.markTogether(mk)
+	} else {
+		mk.markAlone()
 	}
-	mk.work(cycle)
-	world.errand = nil
 
 	collector.rootBytes = marking.rootBytes.Load()
 	if gcHooks.settleWatchers != nil {
 		gcHooks.settleWatchers()
 	}
 	return marking.markers
+}
+
+func (mk *marker) markAlone() {
+	marking.markers, marking.hungry = 1, 0
+	for job := uintptr(0); mk.markRoots(job); job++ {
+		mk.Drain(&marking.hungry)
+	}
+	mk.End()
+}
+
+func (mk *marker) markTogether() {
+	marking.lock.lock()
+	marking.nextJob.Store(0)
+	marking.cycle, marking.busy, marking.markers, marking.hungry = marking.cycle+1, 1, 1, 0
+	cycle := marking.cycle
+	marking.lock.unlock()
+	recruitMarkers()
+	mk.work(cycle)
+	world.errand = nil
 }
 
 func severalProcs() bool {

@@ -16,18 +16,30 @@ const historyLength = 256
 type gcHistory struct {
 	pauses, ends [historyLength]uint64 // by cycle, modulo the length; ends are Unix nanoseconds
 	totalPause   uint64
-	first        int64 // when the first collection began
 }
 
-func recordCycle(cause gcCause, start int64, before uint64, markers int) {
+func recordPause(pause uint64) {
 	if collector.history == nil {
 		collector.history = persistentNew[gcHistory]()
-		collector.history.first = start
 	}
-	h, pause := collector.history, uint64(nanotime()-start)
+	h := collector.history
 	sec, nsec := walltime()
 	h.pauses[collector.cycles%historyLength], h.ends[collector.cycles%historyLength] = pause, uint64(sec*1e9+nsec)
 	h.totalPause += pause
+}
+
+// pauseHistory returns nil before the first collection.
+func pauseHistory() *gcHistory {
+	KeepAlive(strong_recordPause)
+	return collector.history
+}
+
+func recordCycle(cause gcCause, start int64, before uint64, markers int) {
+	if collector.first == 0 {
+		collector.first = start
+	}
+	pause := uint64(nanotime() - start)
+	weak_recordPause(pause)
 	if gcHooks.countPause != nil {
 		gcHooks.countPause(pause)
 	}
@@ -38,7 +50,7 @@ func recordCycle(cause gcCause, start int64, before uint64, markers int) {
 	if level := godebug("gctrace"); level != "" && level != "0" {
 		printlock()
 		print("gc ", collector.cycles, " @")
-		printThousandths(uint64(start-h.first) / millisecond)
+		printThousandths(uint64(start-collector.first) / millisecond)
 		print("s: ")
 		printThousandths(pause / microsecond)
 		print(" ms pause, ", before>>20, "->", collector.live.Bytes>>20, " MB, ", collector.goal>>20, " MB goal, ", markers, " P")
@@ -92,10 +104,10 @@ func (m *MemStats) read() {
 	m.Sys = m.HeapSys + m.StackSys + m.GCSys + m.OtherSys
 
 	m.NumGC, m.NumForcedGC = collector.cycles, collector.forced
-	if h := collector.history; h != nil {
+	if h := pauseHistory(); h != nil {
 		m.PauseNs, m.PauseEnd, m.PauseTotalNs = h.pauses, h.ends, h.totalPause
 		m.LastGC = h.ends[(collector.cycles-1)%historyLength]
-		m.GCCPUFraction = float64(h.totalPause) / float64(nanotime()-h.first)
+		m.GCCPUFraction = float64(h.totalPause) / float64(nanotime()-collector.first)
 	}
 }
 
@@ -108,7 +120,7 @@ func readGCStats(out *[]uint64) {
 		n := min(collector.cycles, historyLength)
 		values := (*out)[:2*n+3]
 		clear(values)
-		if h := collector.history; h != nil {
+		if h := pauseHistory(); h != nil {
 			for i := range n {
 				at := (collector.cycles - 1 - i) % historyLength
 				values[i], values[n+i] = h.pauses[at], h.ends[at]

@@ -62,11 +62,24 @@ func convT64(v uint64) unsafe.Pointer { return boxInteger(v) }
 
 func boxInteger[T uint16 | uint32 | uint64](v T) unsafe.Pointer {
 	if v < T(len(staticuint64s)) {
-		return unsafe.Pointer(&staticuint64s[v])
+		return smallInteger(uint8(v))
 	}
 	p := mallocgc(unsafe.Sizeof(v), nil, false)
 	*(*T)(p) = v
 	return p
+}
+
+// leanIntegers is staticuint64s filled in at first use, which takes no room in the file. Racing stores agree.
+var leanIntegers [len(staticuint64s)]uint64
+
+func smallInteger(v uint8) unsafe.Pointer {
+	if !lean {
+		return unsafe.Pointer(&staticuint64s[v])
+	}
+	if leanIntegers[v] != uint64(v) {
+		leanIntegers[v] = uint64(v)
+	}
+	return unsafe.Pointer(&leanIntegers[v])
 }
 
 //go:linkname convTstring

@@ -25,9 +25,10 @@ var threads struct {
 	onSignal    func(*m, *linux.Context)
 	onStart     func(*m) // set while the CPU is profiled
 
-	startm         func(pp *p, searching bool)
-	severalProcs   func() bool
-	recruitMarkers func()
+	startm       func(pp *p, searching bool)
+	severalProcs func() bool
+	markTogether func(*marker)
+	gather       func(self *p)
 
 	// lock is held to make a thread or end one, so holding it keeps sched.allm true.
 	lock    mutex
@@ -52,7 +53,8 @@ func startThreads() {
 	mp := acquirem()
 	threads.exit, threads.freeze, threads.awaitPanics = exitThread, freezeTheWorld, awaitPanics
 	threads.preempted, threads.onSignal, threads.standBack = preempted, preemptFromSignal, (*collisions).standBack
-	threads.startm, threads.severalProcs, threads.recruitMarkers = startm, severalProcs, recruitMarkers
+	threads.startm, threads.severalProcs, threads.markTogether = startm, severalProcs, (*marker).markTogether
+	threads.gather = gather
 	sched.findRunnable, exitsyscallHook = findRunnable, exitsyscallSlow
 	handleAllSignals()
 	threads.started = true

@@ -111,7 +111,9 @@ func stopTheWorld(fn func()) {
 		mp := acquirem()
 		if !world.stopping.swap(true) {
 			systemstack(func() {
-				gather(mp.p)
+				if threads.started {
+					threads.gather(mp.p)
+				}
 				world.stopper = mp.curg
 				fn()
 				world.stopping.Store(false)

@@ -43,6 +43,12 @@ var (
 	weak_panicmemAddr   = func(uintptr) {}
 )
 
+// The history of pauses serves only a program that reads it.
+var (
+	strong_recordPause = recordPause
+	weak_recordPause   = func(uint64) {}
+)
+
 // Without spawn there is only the main goroutine, and without Goexit that never ends.
 var (
 	strong_goexit0 = goexit0

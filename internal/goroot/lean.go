@@ -7,6 +7,7 @@ package goroot
 // for a Go release whose text is not what it expects.
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -18,7 +19,11 @@ import (
 // An edit replaces the one occurrence of old in a stock file, and adds tail at the file's end.
 type edit struct{ file, old, new, tail string }
 
-var leanChanges = [][]edit{
+func leanChanges(stock string) [][]edit {
+	return append(slices.Clone(fixedChanges), errnoChange(stock))
+}
+
+var fixedChanges = [][]edit{
 	// Initialising this variable links reflectlite, which only errors.As needs.
 	{
 		{file: "src/errors/wrap.go", old: "var errorType = reflectlite.TypeOf((*error)(nil)).Elem()"},
@@ -38,6 +43,38 @@ var leanChanges = [][]edit{
 		{file: "src/reflect/makefunc.go", old: "func methodValueCallCodePtr(", new: "func linkedMethodValueCode(", tail: methodValueHooks},
 	},
 }
+
+// errnoChange puts the texts of the errnos in one string, a line each. As an array they have 2 KB of headers.
+func errnoChange(stock string) []edit {
+	source, _ := os.ReadFile(filepath.Join(stock, "src/syscall/zerrors_linux_amd64.go"))
+	_, rows, _ := strings.Cut(string(source), "\nvar errors = [...]string{\n")
+	rows, _, _ = strings.Cut(rows, "\n}")
+	var texts []string
+	for row := range strings.SplitSeq(rows, "\n") {
+		var errno int
+		var text string
+		if _, err := fmt.Sscanf(row, "%d: %q,", &errno, &text); err != nil || errno < len(texts) {
+			return nil
+		}
+		texts = append(append(texts, make([]string, errno-len(texts))...), text)
+	}
+	tail := fmt.Sprintf(errnoTextFunc, strings.Join(texts, "\n")+"\n")
+	return []edit{{file: "src/syscall/syscall_unix.go", old: "s := errors[e]", new: "s := errnoText(e)", tail: tail}}
+}
+
+const errnoTextFunc = `
+func errnoText(e Errno) string {
+	const lines = %q
+	for start, end := 0, 0; ; end++ {
+		if lines[end] == '\n' {
+			if e == 0 {
+				return lines[start:end]
+			}
+			start, e = end+1, e-1
+		}
+	}
+}
+`
 
 const decimalFunc = `
 func decimal(n int) string {

@@ -13,9 +13,9 @@ func TestLeanChangesFitThisRelease(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, change := range leanChanges {
-		if (Files{}).edited(stock.GOROOT, change) == nil {
-			t.Errorf("the change to %s does not fit %s", change[0].file, stock.GOVERSION)
+	for i, change := range leanChanges(stock.GOROOT) {
+		if change == nil || (Files{}).edited(stock.GOROOT, change) == nil {
+			t.Errorf("change %d does not fit %s", i, stock.GOVERSION)
 		}
 	}
 }

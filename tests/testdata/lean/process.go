@@ -66,7 +66,7 @@ var _ = cases.Add("amended-packages", func() {
 	var notAnError any = new(int)
 	cases.Try("As", func() { _ = errors.As(pathErr, notAnError) })
 
-	for _, errno := range []syscall.Errno{0, 2, 41, 1000, 1 << 63, 1<<64 - 1, 1<<64 - 10} {
+	for _, errno := range []syscall.Errno{0, 1, 2, 41, 42, 132, 133, 134, 1000, 1 << 63, 1<<64 - 1, 1<<64 - 10} {
 		show(errno.Error())
 	}
 	show(syscall.Munmap(make([]byte, 1)))

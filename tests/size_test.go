@@ -17,12 +17,12 @@ func TestSizes(t *testing.T) {
 	}{
 		{"hello", "", 40},
 		{"hello", "-strip", 38},
-		{"echo", "", 210},
-		{"cat", "", 214},
-		{"args", "", 386},
-		{"echo", "-lean -strip", 96},
-		{"cat", "-lean -strip", 106},
-		{"args", "-lean -strip", 256},
+		{"echo", "", 200},
+		{"cat", "", 204},
+		{"args", "", 360},
+		{"echo", "-lean -strip", 88},
+		{"cat", "-lean -strip", 96},
+		{"args", "-lean -strip", 250},
 		{"httpserver", "", 3300},
 		{"httpserver", "-strip", 3110},
 	} {

@@ -98,6 +98,9 @@ type deadCode struct {
 	doors []*linked.Func // those to which live code still refers
 }
 
+// DeadFuncs returns the functions that have neither code nor a full record, unless packed with Debug.
+func DeadFuncs(b *linked.Binary) map[*linked.Func]bool { return findDeadCode(b, cuts).funcs }
+
 func findDeadCode(b *linked.Binary, cuts []cut) deadCode {
 	cutFrom := map[*linked.Func]string{}
 	var doors []*linked.Func

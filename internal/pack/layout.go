@@ -58,7 +58,8 @@ func layOut(t *tables, debug bool) (*layout, error) {
 	if err := l.check(); err != nil {
 		return nil, err
 	}
-	gaps := append(l.placeSegments(b), t.dead.gaps(b, l)...)
+	gaps := l.placeSegments(b, l.fileOrder(b, debug))
+	gaps = append(gaps, t.dead.gaps(b, l)...)
 	if debug { // tools such as strip keep only what lies in a section
 		gaps, l.size = nil, roundUp(l.size, sectionAlign)
 		l.tablesStart = l.size
@@ -125,10 +126,25 @@ func (l *layout) check() error {
 	return nil
 }
 
+// fileOrder puts the last two of three segments either way round, whichever ends sooner.
+func (l *layout) fileOrder(b *linked.Binary, debug bool) []*segment {
+	if debug || len(l.segments) != maxSegments {
+		return l.segments
+	}
+	end := func(order []*segment) uint64 {
+		l.placeSegments(b, order)
+		return l.size
+	}
+	if swapped := []*segment{l.segments[0], l.segments[2], l.segments[1]}; end(swapped) < end(l.segments) {
+		return swapped
+	}
+	return l.segments
+}
+
 // placeSegments puts each segment as early as it can go, and returns the gaps.
-func (l *layout) placeSegments(b *linked.Binary) (gaps []gap) {
+func (l *layout) placeSegments(b *linked.Binary, order []*segment) (gaps []gap) {
 	l.size = headerRoom
-	for _, seg := range l.segments {
+	for _, seg := range order {
 		seg.Off = l.size + (seg.Vaddr-l.size)%pageSize
 		for _, s := range seg.sections {
 			if size := uint64(len(b.Contents(s))); size > 0 {
@@ -151,16 +167,20 @@ func (l *layout) offsetOf(addr, size uint64) (uint64, bool) {
 	return 0, false
 }
 
-// placeChunks fills the gaps, largest chunk first. The rest follow the segments in their own order.
+// placeChunks puts each chunk, largest first, in the smallest gap that holds it. The rest follow the segments in their own order.
 func (l *layout) placeChunks(chunks []*chunk, gaps []gap) {
 	bySize := func(a, b *chunk) int { return cmp.Compare(len(b.bytes), len(a.bytes)) }
 	for _, c := range slices.SortedStableFunc(slices.Values(chunks), bySize) {
-		for i := range gaps {
-			offset := roundUp(gaps[i].start, c.align)
-			if end := offset + uint64(len(c.bytes)); end <= gaps[i].end {
-				c.offset, gaps[i].start = offset, end
-				break
+		var best *gap
+		for i, g := range gaps {
+			fits := roundUp(g.start, c.align)+uint64(len(c.bytes)) <= g.end
+			if fits && (best == nil || g.end-g.start < best.end-best.start) {
+				best = &gaps[i]
 			}
+		}
+		if best != nil {
+			c.offset = roundUp(best.start, c.align)
+			best.start = c.offset + uint64(len(c.bytes))
 		}
 	}
 	for _, c := range chunks {

@@ -66,11 +66,11 @@ type Frame struct {
 }
 
 // decodedFrames spares loggers, which ask about the same few addresses, from unpacking names each time.
-var decodedFrames [512]atomic.Pointer[Frame]
+var decodedFrames [1024]atomic.Pointer[Frame]
 
 // frameAt describes the innermost call at pc, or returns nil.
 func frameAt(pc uintptr) *Frame {
-	slot := &decodedFrames[(pc^pc>>9)%uintptr(len(decodedFrames))]
+	slot := &decodedFrames[(pc^pc>>10)%uintptr(len(decodedFrames))]
 	if frame := slot.Load(); frame != nil && frame.PC == pc {
 		return frame
 	}
@@ -109,18 +109,25 @@ func CallersFrames(callers []uintptr) *Frames { return &Frames{callers} }
 // Next returns the next call, and whether another follows.
 func (frames *Frames) Next() (frame Frame, more bool) {
 	if frames.skipUnknown() {
-		pc := frames.pcs[0]
-		frames.pcs = frames.pcs[1:]
-		frame = *frameAt(max(pc-1, table.Find(pc).Entry()))
+		frame, frames.pcs = *frameBefore(frames.pcs[0]), frames.pcs[1:]
 	}
 	return frame, frames.skipUnknown()
 }
 
 func (frames *Frames) skipUnknown() bool {
-	for len(frames.pcs) > 0 && !table.Find(frames.pcs[0]).Valid() {
+	for len(frames.pcs) > 0 && frameBefore(frames.pcs[0]) == nil {
 		frames.pcs = frames.pcs[1:]
 	}
 	return len(frames.pcs) > 0
+}
+
+// frameBefore describes the call that returns to pc or, if pc is a function's entry, that function.
+func frameBefore(pc uintptr) *Frame {
+	frame := frameAt(pc)
+	if frame == nil || frame.Entry == pc {
+		return frame
+	}
+	return frameAt(pc - 1)
 }
 
 // A Func is a function. A pointer to one is really an address in the code: the entry or, for an inlined

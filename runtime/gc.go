@@ -20,16 +20,17 @@ var collector struct {
 	goal      uint64        // heapBytes at which to collect, or 0 before the heap's first use
 
 	// These change only while the world is stopped.
-	percent     int32 // GOGC; negative is off
-	memoryLimit int64
-	live        heap.Survivors
-	allocated   heap.Count // in all, up to the last collection
-	rootBytes   uint64     // stacks and globals that it scanned
-	headroom    uint64     // between live and goal, last time
-	cycles      uint32
-	forced      uint32
-	first       int64 // when the first collection began
-	history     *gcHistory
+	percent      int32 // GOGC; negative is off
+	memoryLimit  int64
+	live         heap.Survivors
+	allocated    heap.Count // in all, up to the last collection
+	rootBytes    uint64     // stacks and globals that it scanned
+	watcherBytes uint64     // the part of live that is watchers, most of which are often about to go
+	headroom     uint64     // between live and goal, last time
+	cycles       uint32
+	forced       uint32
+	first        int64 // when the first collection began
+	history      *gcHistory
 }
 
 // Parts of the runtime and library with work to do in a collection plug in here at first use.
@@ -92,7 +93,7 @@ func parseByteCount(text string) (int64, bool) {
 func setGoal() {
 	live, headroom := collector.live.Bytes, uint64(never)
 	if collector.percent >= 0 {
-		headroom = max(live+collector.rootBytes, minHeadroom) / 100 * uint64(collector.percent)
+		headroom = max(live-min(live, collector.watcherBytes)+collector.rootBytes, minHeadroom) / 100 * uint64(collector.percent)
 	}
 	if collector.memoryLimit != never {
 		// If the limit cannot be kept, still leave the program some time to run between collections.

@@ -26,6 +26,9 @@ type stackScan struct {
 	guesses  vec.Vec[uintptr]     // into the heap, from interrupted goroutines
 }
 
+// goroutineWeight is the heap that takes as long to mark as it does to reach one more goroutine's frames.
+const goroutineWeight = 768
+
 func (mk *marker) scanG(gp *g) {
 	mk.gp = gp
 	// Its sudogs need no scan: the frames that park keep channels and elements alive.
@@ -39,7 +42,7 @@ func (mk *marker) scanG(gp *g) {
 
 	var f frame
 	f.startAtTop(gp)
-	marking.rootBytes.Add(int64(gp.stack.hi - f.sp))
+	marking.rootBytes.Add(int64(gp.stack.hi - f.sp + goroutineWeight))
 	for ; f.valid(); f.next() {
 		switch {
 		case f.site.kind == table.AsyncPreempt:

@@ -46,7 +46,8 @@ var watchers struct {
 
 func bucketFor(addr uintptr) **watcher {
 	const spread = 0x9e3779b97f4a7c15
-	return &watchers.buckets[addr*spread>>32&uintptr(len(watchers.buckets)-1)]
+	// Pages are scattered, but neighbours in a page get neighbouring buckets, which spares cache misses.
+	return &watchers.buckets[(addr/heap.PageSize*spread>>32+addr/16)&uintptr(len(watchers.buckets)-1)]
 }
 
 // addWatcher is called with the lock held, and with the object kept alive.
@@ -107,6 +108,7 @@ func markFinalized(marker *heap.Marker) {
 // settleWatchers deals with the objects that marking did not reach. The order matters: a finalizer
 // brings its object back to life, which weak pointers must not see, and which puts off its cleanups.
 func settleWatchers() {
+	collector.watcherBytes = uint64(watchers.count)*uint64(unsafe.Sizeof(watcher{})) + uint64(len(watchers.buckets))*ptrSize
 	eachOrphan(1<<watchWeak, func(w *watcher) { *(*uintptr)(w.fn) = 0 })
 	var revived *watcher
 	eachOrphan(1<<watchFinalizer, func(w *watcher) { w.next, revived = revived, w })

@@ -41,6 +41,7 @@ type g struct {
 	paniconfault     bool
 	faulted          bool // the panic in progress began with its thread's fault
 	fipsBypass       bool
+	children         uint16 // how many it has started, up to runq.Size
 	fipsIndicator    uint8
 	_panic           *_panic
 	_defer           *_defer
@@ -143,7 +144,9 @@ func newproc(fn *funcval) {
 	})
 	// A goroutine that starts others faster than they run lets them catch up. Then it reuses
 	// their gs while those are in the cache, and a long loop of go statements takes little memory.
-	if parent.m.p.runq.Len() > runq.Size && parent.lockedm == nil && preemptible() {
+	// One that starts just a few goes on, as holding it up would only keep more alive.
+	parent.children = min(parent.children+1, runq.Size)
+	if parent.children == runq.Size && parent.m.p.runq.Len() > runq.Size && parent.lockedm == nil && preemptible() {
 		mcall(yield)
 	}
 }
@@ -231,6 +234,7 @@ func destroy(gp *g) {
 	casgstatus(gp, _Grunning, _Gdead)
 	gp._panic, gp._defer, gp.labels, gp.bubble, gp.lockedm, mp.lockedg = nil, nil, nil, nil, nil, nil
 	gp.system, gp.paniconfault, gp.faulted, gp.fipsIndicator = false, false, false, 0
+	gp.children = 0
 	dropg(gp)
 	mp.p.ended++
 	gfput(mp.p, gp)

@@ -16,8 +16,10 @@ const (
 	fitSizes = 32 // longer runs share the last starting point
 	hugePage = 2 << 20
 
-	// A pointer-free object this large may be a sparse table, which huge pages would make resident.
-	sparseSize = 64 << 20
+	// A pointer-free object over this size may be a buffer that is mostly never touched, which huge pages
+	// would make resident. So may a table of pointers over the second.
+	sparseBuffer = 2 * PageSize
+	sparseTable  = 16 << 20
 )
 
 // A group is the state of 64 pages, one bit each.
@@ -88,7 +90,8 @@ func (h *Heap) findPages(n uintptr, dense bool) (page uintptr, ok bool) {
 	}
 }
 
-// grow maps at least size more bytes. Past the first megabyte it asks for huge pages, which spare most
+// grow maps at least size more bytes. Past the first megabyte, for dense use, it asks for huge pages,
+// which spare most
 // page faults and, in marking, most TLB misses.
 func (h *Heap) grow(size uintptr, dense bool) bool {
 	start := h.base + h.mapped

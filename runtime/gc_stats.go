@@ -62,6 +62,7 @@ func recordCycle(cause gcCause, start int64, before uint64, markers int) {
 	}
 }
 
+//go:noinline
 func printThousandths(n uint64) { print(n/1000, ".", n/100%10, n/10%10, n%10) }
 
 // MemStats describes the allocator and collector. The fields mean what the standard documentation says.

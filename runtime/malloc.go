@@ -191,7 +191,7 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 	for retried := false; ; retried = true {
 		mp := acquirem()
 		lockHeap()
-		large := mheap.AllocLarge(&mp.p.cache.Cache, size, (*heap.Type)(unsafe.Pointer(t)), !needzero)
+		large := mheap.AllocLarge(&mp.p.cache.Cache, size, (*heap.Type)(unsafe.Pointer(t)))
 		heapLock.unlock()
 		mp.p.cache.report()
 		if sampleAlloc != nil && large.Addr != 0 {

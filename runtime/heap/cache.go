@@ -139,7 +139,7 @@ func (c *Cache) takePages(n uintptr) (page uintptr, dirty, ok bool) {
 func (h *Heap) Supply(c *Cache, class Class) bool {
 	h.returnPages(c)
 	pages, _ := class.blockShape()
-	page, ok := h.findPages(pages, class.pointers() != 0 || class.slotSize() <= sparseBuffer)
+	page, ok := h.findPages(pages)
 	if !ok {
 		return false
 	}
@@ -180,11 +180,11 @@ func (l Large) Zero() {
 	}
 }
 
-// AllocLarge makes a block for one object, of type t if it has pointers. Filled says that the caller will
-// write to much of it. Addr is 0 if the kernel has no more memory. Locked.
-func (h *Heap) AllocLarge(c *Cache, size uintptr, t *Type, filled bool) Large {
+// AllocLarge makes a block for one object, of type t if it has pointers. Addr is 0 if the kernel has
+// no more memory. Locked.
+func (h *Heap) AllocLarge(c *Cache, size uintptr, t *Type) Large {
 	size = roundUp(size, PageSize)
-	page, ok := h.findPages(size/PageSize, filled || t != nil && size <= sparseTable)
+	page, ok := h.findPages(size / PageSize)
 	if !ok {
 		return Large{}
 	}

@@ -66,7 +66,7 @@ func (m *model) randomArray() (t *Type, words int, pointers []int) {
 
 func (m *model) place(c *Cache, t *Type, size uintptr, pointers []int) uintptr {
 	if size > MaxMedium {
-		large := m.heap.AllocLarge(c, size, t, false)
+		large := m.heap.AllocLarge(c, size, t)
 		large.Zero()
 		return large.Addr
 	}

@@ -13,13 +13,8 @@ import (
 )
 
 const (
-	fitSizes = 32 // longer runs share the last starting point
-	hugePage = 2 << 20
-
-	// A pointer-free object over this size may be a buffer that is mostly never touched, which huge pages
-	// would make resident. So may a table of pointers over the second.
-	sparseBuffer = 2 * PageSize
-	sparseTable  = 16 << 20
+	fitSizes = 32      // longer runs share the last starting point
+	growStep = 2 << 20 // once the heap is half that size
 )
 
 // A group is the state of 64 pages, one bit each.
@@ -72,7 +67,7 @@ func (h *Heap) nextPage(page, limit uintptr, used bool) uintptr {
 }
 
 // findPages returns the lowest run of n free pages, growing the heap if there is none. Locked.
-func (h *Heap) findPages(n uintptr, dense bool) (page uintptr, ok bool) {
+func (h *Heap) findPages(n uintptr) (page uintptr, ok bool) {
 	fit := min(n, fitSizes)
 	passed := false // whether a run of fit pages has been passed over
 	for end := h.firstFit[fit]; ; {
@@ -84,21 +79,19 @@ func (h *Heap) findPages(n uintptr, dense bool) (page uintptr, ok bool) {
 			return page, true
 		}
 		if end == h.pageCount() {
-			return page, h.grow((page+n-end)*PageSize, dense)
+			return page, h.grow((page + n - end) * PageSize)
 		}
 		passed = passed || end-page >= fit
 	}
 }
 
-// grow maps at least size more bytes. Past the first megabyte, for dense use, it asks for huge pages,
-// which spare most
-// page faults and, in marking, most TLB misses.
-func (h *Heap) grow(size uintptr, dense bool) bool {
+// grow maps at least size more bytes. It does not ask for huge pages: they make untouched buffers resident,
+// and in a virtual machine the host often has to fault them in, which costs more than they save.
+func (h *Heap) grow(size uintptr) bool {
 	start := h.base + h.mapped
 	end := roundUp(start+size, BaseAlign)
-	huge := end-h.base > hugePage/2
-	if huge {
-		end = roundUp(end, hugePage)
+	if end-h.base > growStep/2 {
+		end = roundUp(end, growStep)
 	}
 	chunks := roundUp(end-h.base, chunkPages*PageSize) / (chunkPages * PageSize)
 	newChunks := (chunks - h.chunks) * unsafe.Sizeof(chunk{})
@@ -112,9 +105,6 @@ func (h *Heap) grow(size uintptr, dense bool) bool {
 	if newChunks != 0 && linux.Map(lowest, newChunks) == 0 {
 		linux.Unmap(start, end-start)
 		return false
-	}
-	if huge && dense {
-		linux.Advise(start, end-start, linux.MADV_HUGEPAGE)
 	}
 	if h.chunks == 0 {
 		h.chunkOf(0).groups[0] = group{} // a write costs one fault, and a read and then a write two

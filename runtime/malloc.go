@@ -192,6 +192,9 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 		mp := acquirem()
 		lockHeap()
 		large := mheap.AllocLarge(&mp.p.cache.Cache, size, (*heap.Type)(unsafe.Pointer(t)))
+		if size >= idleTrimGrowth/2 {
+			armIdleTrim(false) // no collection may follow to notice the growth
+		}
 		heapLock.unlock()
 		mp.p.cache.report()
 		if sampleAlloc != nil && large.Addr != 0 {

@@ -65,14 +65,17 @@ func TestMemoryGoesBack(t *testing.T) {
 	t.Run("at the following collections", func(t *testing.T) {
 		expect(t, run(program(t, "memory", "memory-goes-back")), harness.Success, "")
 	})
-	t.Run("while idle", func(t *testing.T) {
-		cmd := program(t, "memory", "grow-then-idle")
-		start(t, cmd)
-		waitFor(t, "less than 64 MB is resident", func() bool { return harness.Status(cmd.Process.Pid, "VmRSS") < 64<<10 })
-		if harness.Status(cmd.Process.Pid, "VmRSS") == 0 {
-			t.Error("the program has ended")
-		}
-	})
+	for _, name := range []string{"grow-then-idle", "grow-at-once-then-sleep"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			cmd := program(t, "memory", name)
+			start(t, cmd)
+			waitFor(t, "less than 64 MB is resident", func() bool { return harness.Status(cmd.Process.Pid, "VmRSS") < 64<<10 })
+			if harness.Status(cmd.Process.Pid, "VmRSS") == 0 {
+				t.Error("the program has ended")
+			}
+		})
+	}
 }
 
 func expectFatal(t *testing.T, got harness.Result, message string) {

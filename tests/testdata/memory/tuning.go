@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/mote/mote/tests/internal/cases"
 )
@@ -182,6 +183,13 @@ var _ = cases.Hidden("memory-goes-back", func() {
 			runtime.GC()
 		}
 	}
+})
+
+// No collection comes after this growth, and the program stays on one thread.
+var _ = cases.Hidden("grow-at-once-then-sleep", func() {
+	touchAndDrop(256 * megabyte)
+	fmt.Println("idle")
+	time.Sleep(time.Hour)
 })
 
 var _ = cases.Hidden("grow-then-idle", func() {

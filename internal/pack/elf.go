@@ -1,4 +1,4 @@
-// Writing the packed ELF file. It has no section headers unless it is for debugging.
+// Writing the packed ELF file. Unless it is for debugging, its only section is the build information.
 
 package pack
 
@@ -103,6 +103,25 @@ func (out *output) appendSections(b *linked.Binary, notes []*elf.Section, noteCh
 	nameTable.Off, nameTable.Size = out.append(names), uint64(len(names))
 	out.header.Shoff = out.append(encode(headers))
 	out.header.Shnum, out.header.Shentsize = uint16(len(headers)), sectionHeaderSize
+}
+
+// From Go 1.27 on, go version -m and vulnerability scanners find the build information only by its
+// section's name. That header takes index 0, which ELF reserves and binutils skips. So strip still
+// refuses the file as having no sections, where it would otherwise keep that one and drop the program.
+const (
+	buildInfoSection = ".go.buildinfo"
+	buildInfoNames   = "\x00" + buildInfoSection + "\x00"
+	buildInfoHeaders = 2*sectionHeaderSize + len(buildInfoNames)
+)
+
+// describeBuildInfo writes that header, the name table's and the names in the chunk reserved for them.
+func (out *output) describeBuildInfo(info *elf.Section, c *chunk) {
+	headers := []elf.Section64{
+		{Name: 1, Type: uint32(info.Type), Flags: uint64(info.Flags), Addr: info.Addr, Off: out.nearestOffset(info.Addr), Size: info.Size},
+		{Type: uint32(elf.SHT_STRTAB), Off: c.offset + 2*sectionHeaderSize, Size: uint64(len(buildInfoNames))},
+	}
+	copy(out.bytes[c.offset:], append(encode(headers), buildInfoNames...))
+	out.header.Shoff, out.header.Shnum, out.header.Shentsize, out.header.Shstrndx = c.offset, 2, sectionHeaderSize, 1
 }
 
 // nearestOffset is offsetOf for any section, even one that is empty or not in the file.

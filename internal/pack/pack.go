@@ -73,6 +73,11 @@ func packImage(file []byte, opts Options) (*image, error) {
 		return nil, errors.New("it uses runtime/debug.WriteHeapDump, which mote does not support; a heap profile from runtime/pprof may serve")
 	}
 	t := buildTables(b, opts)
+	var sectionHeaders *chunk
+	info := b.ELF.Section(buildInfoSection)
+	if !opts.Debug && info != nil {
+		sectionHeaders = t.addChunk("section headers", make([]byte, buildInfoHeaders), sectionAlign)
+	}
 	noteSections, noteBytes := keptNotes(b, opts.Debug)
 	notes := t.addChunk("notes", noteBytes, 4)
 	l, err := layOut(t, opts.Debug)
@@ -92,6 +97,8 @@ func packImage(file []byte, opts Options) (*image, error) {
 	}
 	if opts.Debug {
 		out.appendSections(b, noteSections, notes)
+	} else if sectionHeaders != nil {
+		out.describeBuildInfo(info, sectionHeaders)
 	}
 	out.writeHeaders(notes)
 	return &image{out.bytes, b, l, t}, nil

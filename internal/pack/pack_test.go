@@ -58,7 +58,7 @@ func TestPackedFile(t *testing.T) {
 		if info := must(buildinfo.Read(bytes.NewReader(packed)))(t); !strings.HasSuffix(info.Path, "/marked") {
 			t.Errorf("%+v: go version -m would name %q", opts, info.Path)
 		}
-		if _, err := f.DWARF(); (err == nil) != opts.Debug || (len(f.Sections) > 0) != opts.Debug {
+		if _, err := f.DWARF(); (err == nil) != opts.Debug || (f.Section(".text") != nil) != opts.Debug || f.Section(buildInfoSection) == nil {
 			t.Errorf("%+v: %d sections, DWARF: %v", opts, len(f.Sections), err)
 		}
 		if hasName := bytes.Contains(packed, []byte("Zyzzyva")); !opts.Debug && hasName == opts.Strip {

@@ -68,11 +68,14 @@ func mark() (markers int) {
 	if gcHooks.settleWatchers != nil {
 		gcHooks.settleWatchers()
 	}
+	if checking && !marking.pool.Empty() {
+		throw("marking left work in the pool")
+	}
 	return marking.markers
 }
 
 func (mk *marker) markAlone() {
-	marking.markers, marking.hungry = 1, 0
+	marking.markers = 1
 	for job := uintptr(0); mk.markRoots(job); job++ {
 		mk.Drain(&marking.hungry)
 	}
@@ -82,7 +85,7 @@ func (mk *marker) markAlone() {
 func (mk *marker) markTogether() {
 	marking.lock.lock()
 	marking.nextJob.Store(0)
-	marking.cycle, marking.busy, marking.markers, marking.hungry = marking.cycle+1, 1, 1, 0
+	marking.cycle, marking.busy, marking.markers = marking.cycle+1, 1, 1
 	cycle := marking.cycle
 	marking.lock.unlock()
 	recruitMarkers()
@@ -156,7 +159,8 @@ func (mk *marker) awaitWork(cycle uint32) bool {
 			return true
 		}
 		if marking.busy == 0 {
-			marking.cycle++
+			// No one is left to take work, so what is marked from here on must not be given away.
+			marking.cycle, marking.hungry = marking.cycle+1, 0
 			break
 		}
 		marking.hungry = 1

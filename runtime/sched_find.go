@@ -55,10 +55,7 @@ func findRunnable(mp *m) *g {
 			mp.idle()
 			continue
 		}
-		if mp.searching {
-			mp.searching = false
-			sched.searching.Add(-1)
-		}
+		mp.stopSearching()
 		if sched.idleCount.Load() != 0 && (mp.p.runq.Len() != 0 || sched.runq.size != 0 || timerNeedsWaiter()) {
 			wakep()
 		}
@@ -207,6 +204,13 @@ func (mp *m) search() *g {
 	return nil
 }
 
+func (mp *m) stopSearching() {
+	if mp.searching {
+		mp.searching = false
+		sched.searching.Add(-1)
+	}
+}
+
 func spin(ticks uint64) {
 	for start := cputicks(); uint64(cputicks()-start) < ticks; {
 		pause()
@@ -242,10 +246,7 @@ func (pp *p) steal(victim *p) {
 
 // idle gives up mp's P, and returns with one when there may be work.
 func (mp *m) idle() {
-	if mp.searching {
-		mp.searching = false
-		sched.searching.Add(-1)
-	}
+	mp.stopSearching()
 	sched.lock.lock()
 	if sched.runq.size != 0 && !mp.p.retired() {
 		sched.lock.unlock()

@@ -130,18 +130,20 @@ func stopTheWorld(fn func()) {
 
 // gather waits until every P but self is quiet. Most goroutines make a call at once, which spares the signal.
 func gather(self *p) {
-	for wait := backoff(0); ; wait.step() {
-		running := false
-		for _, pp := range allPs() {
-			if pp != self && pp.running() {
-				pp.preempt(wait >= backoffSpins)
-				running = true
-			}
-		}
-		if !running {
-			return
+	for wait := backoff(0); preemptOthers(self, wait >= backoffSpins); {
+		wait.step()
+	}
+}
+
+// preemptOthers asks every running P but self to stop, and reports whether there was one.
+func preemptOthers(self *p, signal bool) (running bool) {
+	for _, pp := range allPs() {
+		if pp != self && pp.running() {
+			pp.preempt(signal)
+			running = true
 		}
 	}
+	return running
 }
 
 // running reads inSyscall first: a P that is taken from a system call turns inactive before it changes hands.
@@ -188,17 +190,7 @@ func awaitEvent(seen uint32) uint32 {
 func freezeTheWorld() {
 	const attempts = 20
 	world.stopping.Store(true)
-	for range attempts {
-		running := false
-		for _, pp := range allPs() {
-			if pp != getg().m.p && pp.running() {
-				pp.preempt(threads.lock.held == 0)
-				running = true
-			}
-		}
-		if !running {
-			return
-		}
+	for try := 0; try < attempts && preemptOthers(getg().m.p, threads.lock.held == 0); try++ {
 		linux.Sleep(500 * microsecond)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/mote/mote/runtime/heap"
+	"github.com/mote/mote/runtime/linux"
 )
 
 var collector struct {
@@ -117,6 +118,10 @@ func collectIfDue(more uintptr) {
 // GC collects garbage, and returns when that is done.
 func GC() {
 	collect(forcedByProgram)
+	if procs.limit.Load()-sched.idleCount.Load() > 1 {
+		// Paused threads take a moment to wake. A loop of GC calls would stop them again before they ran.
+		linux.Sleep(200 * microsecond)
+	}
 	if systemGoroutines.Load() != 0 {
 		weak_Gosched() // nothing promises it, but programs count on finalizers having run after a call or two
 	}

@@ -1,6 +1,6 @@
 //go:build mote && !go1.27
 
-// The hash of raw memory. See runtime/lang_hash_go126.go.
+// The hash of raw memory. See runtime/lang/hash_go126.go.
 // AX is the address, BX the seed and CX the size. Nothing outside the range is read.
 
 #include "textflag.h"

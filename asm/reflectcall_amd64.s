@@ -1,6 +1,6 @@
 //go:build mote
 
-// The trampolines behind reflect.Value.Call. See runtime/reflect_call.go.
+// The trampolines behind reflect.Value.Call. See runtime/library/reflect_call.go.
 
 #include "go_asm.h"
 #include "funcdata.h"

@@ -13,7 +13,7 @@ package runtime
 import (
 	"unsafe"
 
-	"github.com/mote/mote/runtime/linux"
+	"github.com/mote/mote/runtime/system/linux"
 )
 
 var (

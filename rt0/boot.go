@@ -9,9 +9,9 @@ package runtime
 import (
 	"unsafe"
 
-	"github.com/mote/mote/runtime/linux"
-	"github.com/mote/mote/runtime/table"
-	"github.com/mote/mote/runtime/vec"
+	"github.com/mote/mote/runtime/base/vec"
+	"github.com/mote/mote/runtime/goroutine/table"
+	"github.com/mote/mote/runtime/system/linux"
 )
 
 func rt0_go()

@@ -107,8 +107,8 @@ func TestPayOnlyForWhatIsUsed(t *testing.T) {
 	hello := functions(t, "./examples/hello")
 	everything := functions(t, "./tests/testdata/system")
 	for subsystem, names := range map[string]string{
-		"allocator":  `runtime\.(mallocgc|newobject)|runtime/heap\.`,
-		"collector":  `runtime\.GC$|runtime/heap\..*([Mm]ark|[Ss]weep)`,
+		"allocator":  `runtime\.(mallocgc|newobject)|runtime/gc/heap\.`,
+		"collector":  `runtime\.GC$|runtime/gc/heap\..*([Mm]ark|[Ss]weep)`,
 		"threads":    `(?i)(runtime|linux)\.(clone|newm$|asyncPreempt)`,
 		"channels":   `runtime\.(chansend|chanrecv|selectgo)`,
 		"timers":     `(?i)timer|^time\.`,

@@ -124,18 +124,24 @@ func (c documented) tools(t *testing.T) string {
 	return dir
 }
 
+// Each row of the map is a folder, then words in backquotes of which those with a dot, or in the last cell, are in it.
 func TestMapOfTheRuntimeIsWhole(t *testing.T) {
 	var mapped []string
-	for _, match := range regexp.MustCompile("`((?:rt0|asm|runtime)/[^`]+)`").FindAllStringSubmatch(readPage(t, "docs/runtime.md"), -1) {
-		names := glob(t, strings.TrimSuffix(match[1], "/"))
-		if len(names) == 0 {
-			t.Errorf("docs/runtime.md names %s, which does not exist", match[1])
+	for _, row := range regexp.MustCompile("(?m)^\\| `([a-z0-9/]+)/` (.*\\|)(.*)\\|$").FindAllStringSubmatch(readPage(t, "docs/runtime.md"), -1) {
+		mapped = append(mapped, row[1])
+		files := regexp.MustCompile(`\w+\.(go|s)\b`).FindAllString(row[2], -1)
+		for _, name := range append(files, regexp.MustCompile(`\w+`).FindAllString(row[3], -1)...) {
+			mapped = append(mapped, row[1]+"/"+name)
 		}
-		mapped = append(mapped, names...)
 	}
-	for _, name := range glob(t, "rt0/*", "asm/*", "runtime/*") {
-		if !slices.Contains(mapped, name) && !strings.HasSuffix(name, "_test.go") {
-			t.Errorf("docs/runtime.md does not say where %s belongs", name)
+	for _, name := range mapped {
+		if len(glob(t, name)) == 0 {
+			t.Errorf("docs/runtime.md names %s, which does not exist", name)
+		}
+	}
+	for _, name := range glob(t, "runtime/*", "runtime/*/*") {
+		if filepath.Ext(name) == "" && !strings.HasPrefix(name, "runtime/std/") && !slices.Contains(mapped, name) {
+			t.Errorf("docs/runtime.md does not say what %s holds", name)
 		}
 	}
 }

@@ -22,7 +22,7 @@ import (
 	"github.com/mote/mote/internal/goargs"
 	"github.com/mote/mote/internal/launch"
 	"github.com/mote/mote/internal/timeline"
-	"github.com/mote/mote/runtime/events"
+	"github.com/mote/mote/runtime/measure/events"
 )
 
 // A phase is a stage of the launch, and its time in nanoseconds.

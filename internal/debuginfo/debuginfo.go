@@ -7,9 +7,7 @@ package debuginfo
 import (
 	"debug/dwarf"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"sort"
 	"strings"
 	"unicode"
@@ -203,15 +201,5 @@ func sourcePath(file string) string {
 	if i := strings.LastIndex(file, "/src/"); i >= 0 {
 		file = file[i+len("/src/"):]
 	}
-	if rest, ok := strings.CutPrefix(file, vendored); ok {
-		return "runtime/" + rest
-	}
-	if folder, name := filepath.Split(file); folder == "runtime/" {
-		for _, folder := range []string{"rt0/", "asm/"} {
-			if _, err := fs.Stat(mote.Tree, folder+name); err == nil {
-				return folder + name
-			}
-		}
-	}
-	return file
+	return goroot.Origin(mote.Tree, file)
 }

@@ -31,15 +31,15 @@ func fakeStock(t *testing.T) *toolchain.Toolchain {
 	return &toolchain.Toolchain{GOROOT: root, GOVERSION: "go1.26.8"}
 }
 
-const ourFiles = `rt0/entry.s asm/switch.s runtime/proc.go runtime/.#proc.go runtime/notes.md
-	runtime/heap/heap.go runtime/heap/heap_test.go runtime/std/internal/godebug/new.go runtime/std/fmt/more_extra.go`
+const ourFiles = `rt0/entry.s asm/switch.s runtime/goroutine/proc.go runtime/goroutine/.#proc.go runtime/notes.md
+	runtime/gc/heap/heap.go runtime/gc/heap/heap_test.go runtime/std/internal/godebug/new.go runtime/std/fmt/more_extra.go`
 
 func TestLayout(t *testing.T) {
 	root, _, err := Derive(cache.Cache(t.TempDir()), fakeStock(t), tree("ours", ourFiles), false)
 	if err != nil {
 		t.Fatal(err)
 	}
-	heap := "src/vendor/" + SubsystemPrefix + "heap/"
+	heap := "src/vendor/" + SubsystemPrefix + "gc/heap/"
 	for want, names := range map[string]string{
 		"ours": "src/runtime/entry.s src/runtime/switch.s src/runtime/proc.go src/internal/godebug/new.go src/fmt/more_extra.go " + heap + "heap.go",
 		"stock": `VERSION src/fmt/print.go src/vendor/modules.txt src/vendor/golang.org/x/a.go src/runtime/go_tls.h
@@ -74,5 +74,13 @@ func TestClashingNames(t *testing.T) {
 	_, _, err := Derive(cache.Cache(t.TempDir()), fakeStock(t), tree("", ourFiles+" asm/proc.go"), false)
 	if err == nil || !strings.Contains(err.Error(), "proc.go") {
 		t.Errorf("got %v, want an error that names the file", err)
+	}
+}
+
+func TestOriginUndoesPlace(t *testing.T) {
+	for _, name := range []string{"rt0/entry.s", "asm/switch.s", "runtime/goroutine/proc.go", "runtime/gc/heap/heap.go"} {
+		if got := Origin(tree("", ourFiles), strings.TrimPrefix(place(name), "src/")); got != name {
+			t.Errorf("%s came back as %s", name, got)
+		}
 	}
 }

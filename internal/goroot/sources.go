@@ -3,8 +3,9 @@ package goroot
 // Where each file of the mote tree goes in a GOROOT:
 //
 //	rt0/*, asm/*, runtime/*   src/runtime/
+//	runtime/PART/*            src/runtime/
+//	runtime/PART/PKG/*        src/vendor/MODULE/runtime/PART/PKG/
 //	runtime/std/PATH/*        src/PATH/
-//	runtime/PKG/*             src/vendor/MODULE/runtime/PKG/
 //	os/*                      src/os/, for -lean only
 //	os/syscall/*              src/syscall/, for -lean only, each in place of its namesake
 
@@ -97,12 +98,27 @@ func place(name string) string {
 		return "src/" + rest
 	case top == "os":
 		return osDir + "/" + rest
-	case !strings.Contains(rest, "/"):
-		return runtimeDir + "/" + rest
+	case strings.Count(rest, "/") <= 1:
+		return runtimeDir + "/" + path.Base(rest)
 	case isTest(name) || !strings.HasPrefix(name, "runtime/"):
 		return "" // a subsystem's tests import modules that a GOROOT lacks
 	}
 	return "src/vendor/" + SubsystemPrefix + rest
+}
+
+// Origin undoes place for one of the runtime's files, named by its path below src. Any other it returns as it is.
+func Origin(tree fs.FS, name string) string {
+	if rest, ok := strings.CutPrefix(name, "vendor/"+SubsystemPrefix); ok {
+		return "runtime/" + rest
+	}
+	if folder, base := path.Split(name); folder == "runtime/" {
+		for _, folder := range []string{"rt0/", "asm/", "runtime/*/"} {
+			if found, _ := fs.Glob(tree, folder+base); len(found) > 0 {
+				return found[0]
+			}
+		}
+	}
+	return name
 }
 
 // ignored reports whether the go command would pass over a file or directory.

@@ -6,7 +6,7 @@ import (
 	"debug/elf"
 	"strings"
 
-	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 // A Use is what some bytes of a packed file are for.

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/mote/mote/internal/linked"
-	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 // subsystems starts the import path of each of the runtime's own packages.

@@ -5,7 +5,7 @@ package pack
 import (
 	"math/bits"
 
-	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 // A bitWriter appends fields to bytes, from the low bit up.

@@ -7,7 +7,7 @@ import (
 	"math/bits"
 
 	"github.com/mote/mote/internal/linked"
-	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 // frameSize returns the furthest that a function moves SP.

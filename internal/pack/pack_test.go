@@ -1,6 +1,6 @@
 package pack
 
-// What the tables say is tested with their reader, in runtime/table. These tests are about the file.
+// What the tables say is tested with their reader, in runtime/goroutine/table. These tests are about the file.
 
 import (
 	"bytes"

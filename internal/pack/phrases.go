@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 // expand follows docs/format.md.

@@ -1,5 +1,5 @@
 // Source positions and inlining: from the linker's three tables to one list of rows.
-// runtime/table/site.go explains rows and scopes.
+// runtime/goroutine/table/site.go explains rows and scopes.
 
 package pack
 
@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/mote/mote/internal/linked"
-	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 // A source is what a record says about where a function comes from. Stripping leaves only the attributes.

@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/mote/mote/internal/linked"
-	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 // A record is a function's description before it is laid out.

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/mote/mote/internal/linked"
-	"github.com/mote/mote/runtime/table"
+	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 // A chunk is a run of bytes that may go anywhere in the file.
@@ -36,7 +36,7 @@ type tables struct {
 
 // variable finds one of package table's variables, if the linker kept it.
 func variable(b *linked.Binary, name string) (elf.Symbol, bool) {
-	name = subsystems + "table." + name
+	name = subsystems + "goroutine/table." + name
 	s, ok := b.Symbol("vendor/" + name)
 	if !ok {
 		s, ok = b.Symbol(name)
@@ -113,7 +113,7 @@ func buildTables(b *linked.Binary, opts Options) *tables {
 	return t
 }
 
-// resolveWeak gives each weak reference its target, if that is linked. runtime/weak.go explains them.
+// resolveWeak gives each weak reference its target, if that is linked. runtime/link/weak.go explains them.
 func (t *tables) resolveWeak() {
 	for _, weak := range t.Symbols {
 		if name, ok := strings.CutPrefix(weak.Name, "runtime.weak_"); ok {

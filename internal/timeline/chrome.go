@@ -15,7 +15,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/mote/mote/runtime/events"
+	"github.com/mote/mote/runtime/measure/events"
 )
 
 // names gives the meaning of the numbers in events. A *debuginfo.Program is one.

@@ -1,5 +1,5 @@
 // Package timeline is the mote command's side of a tracing build: it makes the log that the program
-// writes (see runtime/events), and turns it into Chrome's trace format.
+// writes (see runtime/measure/events), and turns it into Chrome's trace format.
 package timeline
 
 import (
@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/mote/mote/runtime/events"
+	"github.com/mote/mote/runtime/measure/events"
 )
 
 // Ticks reads the clock that events are stamped with.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mote/mote/internal/build"
 	"github.com/mote/mote/internal/debuginfo"
-	"github.com/mote/mote/runtime/events"
+	"github.com/mote/mote/runtime/measure/events"
 )
 
 // Run builds and runs a program, and writes its timeline to a file however the program ends.

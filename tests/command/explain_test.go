@@ -68,7 +68,7 @@ func TestExplainAgreesWithItself(t *testing.T) {
 
 	s.next(`gfget finds no free g`)
 	g := s.next(`malg makes a g at (0x\w+), and takes a stack of 2048 bytes`)[0]
-	s.next(`from _Gidle to _Gdead. \[runtime/proc.go:\d+\]`)
+	s.next(`from _Gidle to _Gdead. \[runtime/goroutine/proc.go:\d+\]`)
 	s.next(`allglen is now 1`)
 	sp := s.next(`sp (0x\w+) (0x\w+)`)
 	if before, _ := strconv.ParseUint(sp[0], 0, 64); "0x"+strconv.FormatUint(before-8, 16) != sp[1] {

@@ -1,7 +1,7 @@
 // Marked reads some of the tables, so the packer takes it for a program on mote's runtime.
 package main
 
-import "github.com/mote/mote/runtime/table"
+import "github.com/mote/mote/runtime/goroutine/table"
 
 func main() { reportZyzzyva() }
 

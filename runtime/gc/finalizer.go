@@ -1,0 +1,282 @@
+//go:build mote
+
+// Finalizers, cleanups and pinning, as programs see them.
+//
+// Each kind has a goroutine that exists only while calls are due, so a finalizer that blocks holds up no cleanup.
+
+package runtime
+
+import (
+	"internal/abi"
+	"unsafe"
+
+	"github.com/mote/mote/runtime/goroutine/table"
+)
+
+type callQueue struct {
+	due     *watcher // guarded by watchers.lock
+	running bool
+
+	begun, finished uint64 // calls
+}
+
+var finalizerQueue, cleanupQueue callQueue
+
+// startFinalizers is called after each collection.
+func startFinalizers() {
+	finalizerQueue.start(runFinalizers)
+	cleanupQueue.start(runCleanups)
+}
+
+func runFinalizers() { finalizerQueue.run() }
+func runCleanups()   { cleanupQueue.run() }
+
+func (q *callQueue) start(body func()) {
+	watchers.lock.lock()
+	if q.due != nil && !q.running {
+		q.running = true
+		systemGoroutines.Add(1)
+		systemstack(func() {
+			needThreads()
+			gp := spawn(*(**funcval)(unsafe.Pointer(&body)), getg(), 0)
+			gp.system = true
+			makeRunnable(gp)
+		})
+	}
+	watchers.lock.unlock()
+}
+
+func (q *callQueue) run() {
+	for {
+		watchers.lock.lock()
+		w := q.due
+		if q.running = w != nil; w == nil {
+			watchers.lock.unlock()
+			systemGoroutines.Add(-1)
+			return
+		}
+		q.due, w.next = w.next, nil
+		q.begun++
+		watchers.lock.unlock()
+		w.call(w)
+		q.finished++
+	}
+}
+
+// awaitIdle reports whether all due calls were made within the timeout. The tests of sync and unique need it.
+func (q *callQueue) awaitIdle(timeout int64) bool {
+	for deadline := deadlineAfter(nanotime(), timeout); q.running && nanotime() < deadline; {
+		timeSleep(100 * microsecond)
+	}
+	return !q.running
+}
+
+//go:linkname unique_awaitCleanups unique.runtime_blockUntilEmptyCleanupQueue
+func unique_awaitCleanups(timeout int64) bool { return cleanupQueue.awaitIdle(timeout) }
+
+//go:linkname sync_awaitCleanups sync_test.runtime_blockUntilEmptyCleanupQueue
+func sync_awaitCleanups(timeout int64) bool { return cleanupQueue.awaitIdle(timeout) }
+
+// SetFinalizer arranges for finalizer(obj) to be called, on a goroutine of its own, some time after the
+// object that obj points to has become unreachable. A nil finalizer cancels that. See the standard
+// documentation for the rules; [AddCleanup] is easier to use well.
+func SetFinalizer(obj any, finalizer any) {
+	object, fn := efaceOf(&obj), efaceOf(&finalizer)
+	if object._type == nil {
+		fatal("runtime.SetFinalizer: first argument is nil")
+	}
+	if object._type.Kind() != abi.Pointer {
+		fatal(joinText("runtime.SetFinalizer: first argument is ", typeString(object._type), ", not pointer"))
+	}
+	addr := uintptr(object.data)
+	if !inHeap(addr, "runtime.SetFinalizer: pointer not in allocated block", fatal) {
+		return
+	}
+	if elem := object._type.Elem(); objectBase(addr) != addr && (elem.Pointers() || elem.Size_ >= 16) {
+		fatal("runtime.SetFinalizer: pointer not at beginning of allocated block")
+	}
+	if fn._type == nil {
+		removeWatcher(addr, watchFinalizer, 0)
+		return
+	}
+	w := newFinalizer(object._type, fn)
+	w.addr = addr
+	gcHooks.markFinalized, gcHooks.startFinalizers = markFinalized, startFinalizers
+	watchers.lock.lock()
+	if findWatcher(addr, watchFinalizer, 0) != nil {
+		fatal("runtime.SetFinalizer: finalizer already set")
+	}
+	addWatcher(w)
+	watchers.lock.unlock()
+	KeepAlive(obj)
+}
+
+// inHeap tells a heap object from a global, which never dies. It complains of anything else.
+func inHeap(addr uintptr, complaint string, complain func(string)) bool {
+	if start, end := table.StaticData(); start <= addr && addr < end {
+		return false
+	}
+	if objectBase(addr) == 0 {
+		complain(complaint)
+	}
+	return true
+}
+
+// A finalizer may return anything. Its results and spilled arguments go in the space that its caller
+// provides, so any function can be called as one that returns a large enough array.
+type (
+	fewResults  [256]byte
+	manyResults [1 << 20]byte
+)
+
+func callFinalizer[Results any](w *watcher) {
+	first := w.arg
+	if w.header != nil {
+		first = w.header
+	}
+	(*(*func(first, second unsafe.Pointer) Results)(unsafe.Pointer(&w.fn)))(first, w.arg)
+}
+
+func callWithFewResults(w *watcher)  { callFinalizer[fewResults](w) }
+func callWithManyResults(w *watcher) { callFinalizer[manyResults](w) }
+
+func newFinalizer(object *_type, fn *eface) *watcher {
+	signature := fn._type.FuncType()
+	if signature == nil {
+		fatal(joinText("runtime.SetFinalizer: second argument is ", typeString(fn._type), ", not a function"))
+	}
+	refuse := func(reason string) {
+		fatal(joinText("runtime.SetFinalizer: cannot pass ", typeString(object), " to finalizer ", typeString(fn._type), reason))
+	}
+	if signature.IsVariadic() {
+		refuse(" because dotdotdot")
+	}
+	if signature.InCount != 1 {
+		refuse("")
+	}
+
+	w := &watcher{kind: watchFinalizer, fn: fn.data, call: callWithFewResults}
+	switch parameter := signature.InSlice()[0]; {
+	case parameter == object:
+	case parameter.Kind() == abi.Pointer && parameter.Elem() == object.Elem() && (!parameter.HasName() || !object.HasName()):
+	case parameter.Kind() != abi.Interface:
+		refuse("")
+	case len(parameter.InterfaceType().Methods) == 0:
+		w.header = unsafe.Pointer(object)
+	default:
+		if w.header = unsafe.Pointer(assertE2I2(parameter.InterfaceType(), object)); w.header == nil {
+			refuse("")
+		}
+	}
+
+	results := uintptr(0)
+	for _, result := range signature.OutSlice() {
+		results += alignUp(result.Size_, ptrSize)
+	}
+	if results > unsafe.Sizeof(manyResults{}) {
+		refuse(" because its results exceed 1 MiB")
+	} else if results > unsafe.Sizeof(fewResults{}) {
+		w.call = callWithManyResults
+	}
+	return w
+}
+
+// A Cleanup is a pending call that [AddCleanup] arranged.
+type Cleanup struct {
+	id   uint64
+	addr uintptr
+}
+
+// AddCleanup arranges for cleanup(arg) to be called, on another goroutine, some time after the object that
+// ptr points into has become unreachable. So neither cleanup nor arg may refer to that object.
+func AddCleanup[T, S any](ptr *T, cleanup func(S), arg S) Cleanup {
+	ptr, cleanup = abi.Escape(ptr), abi.Escape(cleanup)
+	var argPointer unsafe.Pointer
+	if kind := abi.TypeFor[S]().Kind(); kind == abi.Pointer || kind == abi.UnsafePointer {
+		argPointer = *(*unsafe.Pointer)(unsafe.Pointer(&arg))
+	}
+	box := new(S)
+	*box = arg
+	w := &watcher{kind: watchCleanup, call: callCleanup[S], fn: *(*unsafe.Pointer)(unsafe.Pointer(&cleanup)), arg: unsafe.Pointer(box)}
+	return addCleanup(unsafe.Pointer(ptr), argPointer, w)
+}
+
+func callCleanup[S any](w *watcher) { (*(*func(S))(unsafe.Pointer(&w.fn)))(*(*S)(w.arg)) }
+
+func addCleanup(ptr, argPointer unsafe.Pointer, w *watcher) Cleanup {
+	if ptr == nil {
+		panic("runtime.AddCleanup: ptr is nil")
+	}
+	if ptr == argPointer {
+		panic("runtime.AddCleanup: ptr is equal to arg, cleanup will never run")
+	}
+	if !inHeap(uintptr(ptr), "runtime.AddCleanup: ptr not in allocated block", panicText) {
+		return Cleanup{}
+	}
+	object := objectBase(uintptr(ptr))
+	if objectBase(uintptr(argPointer)) == object {
+		panic("runtime.AddCleanup: ptr is within arg, cleanup will never run")
+	}
+	if objectBase(uintptr(w.fn)) != 0 {
+		mheap.EachPointer(uintptr(w.fn), func(captured uintptr) {
+			if objectBase(captured) == object {
+				panic("runtime.AddCleanup: cleanup function closes over ptr, cleanup will never run")
+			}
+		})
+	}
+
+	gcHooks.startFinalizers = startFinalizers
+	watchers.lock.lock()
+	watchers.lastID++
+	w.addr, w.id = uintptr(ptr), watchers.lastID
+	addWatcher(w)
+	watchers.lock.unlock()
+	KeepAlive(ptr)
+	return Cleanup{w.id, uintptr(ptr)}
+}
+
+func panicText(text string) { panic(text) }
+
+// Stop cancels the call, unless the object has been found unreachable already.
+func (c Cleanup) Stop() {
+	if c.id != 0 {
+		removeWatcher(c.addr, watchCleanup, c.id)
+	}
+}
+
+// A Pinner keeps objects in place until Unpin. Objects in the heap never move, so it has only to keep them alive.
+type Pinner struct{ pins *pins }
+
+type pins struct{ objects []unsafe.Pointer }
+
+// Pin pins the object that pointer points into.
+func (p *Pinner) Pin(pointer any) {
+	e := efaceOf(&pointer)
+	if e._type == nil {
+		panic(errorString("runtime.Pinner: argument is nil"))
+	}
+	if kind := e._type.Kind(); kind != abi.Pointer && kind != abi.UnsafePointer {
+		panic(errorString(joinText("runtime.Pinner: argument is not a pointer: ", typeString(e._type))))
+	}
+	if p.pins == nil {
+		p.pins = new(pins)
+		SetFinalizer(p.pins, (*pins).checkReleased)
+	}
+	if objectBase(uintptr(e.data)) != 0 {
+		p.pins.objects = append(p.pins.objects, e.data)
+	}
+}
+
+// Unpin releases every object that p has pinned.
+func (p *Pinner) Unpin() {
+	if p.pins != nil {
+		clear(p.pins.objects)
+		p.pins.objects = p.pins.objects[:0]
+	}
+}
+
+func (p *pins) checkReleased() {
+	if len(p.objects) != 0 {
+		panic(errorString("runtime.Pinner: found leaking pinned pointer; forgot to call Unpin()?"))
+	}
+}

@@ -1,0 +1,133 @@
+//go:build mote
+
+// What the collector tells programs: MemStats, pause history and GODEBUG=gctrace=1.
+
+package runtime
+
+import (
+	_ "unsafe" // for go:linkname
+
+	"github.com/mote/mote/runtime/gc/heap"
+)
+
+const historyLength = 256
+
+// gcHistory is made at the first collection.
+type gcHistory struct {
+	pauses, ends [historyLength]uint64 // by cycle, modulo the length; ends are Unix nanoseconds
+	totalPause   uint64
+}
+
+func recordPause(pause uint64) {
+	if collector.history == nil {
+		collector.history = persistentNew[gcHistory]()
+	}
+	h := collector.history
+	sec, nsec := walltime()
+	h.pauses[collector.cycles%historyLength], h.ends[collector.cycles%historyLength] = pause, uint64(sec*1e9+nsec)
+	h.totalPause += pause
+}
+
+// pauseHistory returns nil before the first collection.
+func pauseHistory() *gcHistory {
+	KeepAlive(strong_recordPause)
+	return collector.history
+}
+
+func recordCycle(cause gcCause, start int64, before uint64, markers int) {
+	if collector.first == 0 {
+		collector.first = start
+	}
+	pause := uint64(nanotime() - start)
+	weak_recordPause(pause)
+	if gcHooks.countPause != nil {
+		gcHooks.countPause(pause)
+	}
+	collector.cycles++
+	if cause != heapGrew {
+		collector.forced++
+	}
+	if level := godebug("gctrace"); level != "" && level != "0" {
+		printlock()
+		print("gc ", collector.cycles, " @")
+		printThousandths(uint64(start-collector.first) / millisecond)
+		print("s: ")
+		printThousandths(pause / microsecond)
+		print(" ms pause, ", before>>20, "->", collector.live.Bytes>>20, " MB, ", collector.goal>>20, " MB goal, ", markers, " P")
+		if cause != heapGrew {
+			print(" (forced)")
+		}
+		print("\n")
+		printunlock()
+	}
+}
+
+//go:noinline
+func printThousandths(n uint64) { print(n/1000, ".", n/100%10, n/10%10, n%10) }
+
+// MemStats describes the allocator and collector. The fields mean what the standard documentation says.
+// Those for structures that mote does not have (MSpan, MCache, BuckHash and BySize) are zero.
+type MemStats struct {
+	Alloc, TotalAlloc, Sys, Lookups, Mallocs, Frees                    uint64
+	HeapAlloc, HeapSys, HeapIdle, HeapInuse, HeapReleased, HeapObjects uint64
+	StackInuse, StackSys, MSpanInuse, MSpanSys, MCacheInuse, MCacheSys uint64
+	BuckHashSys, GCSys, OtherSys, NextGC, LastGC, PauseTotalNs         uint64
+	PauseNs, PauseEnd                                                  [256]uint64
+	NumGC, NumForcedGC                                                 uint32
+	GCCPUFraction                                                      float64 // of the time since the first collection
+	EnableGC, DebugGC                                                  bool
+	BySize                                                             [61]struct {
+		Size           uint32
+		Mallocs, Frees uint64
+	}
+}
+
+// ReadMemStats fills in m. It stops the world, so the numbers are exact.
+func ReadMemStats(m *MemStats) {
+	*m = MemStats{EnableGC: true}
+	withHeapStopped(m.read)
+}
+
+func (m *MemStats) read() {
+	var total heap.Count
+	for _, pp := range allPs() {
+		total.Add(pp.cache.Allocated())
+	}
+	m.Mallocs, m.TotalAlloc = total.Objects, total.Bytes
+	m.HeapObjects = collector.live.Objects + total.Objects - collector.allocated.Objects
+	m.HeapAlloc = collector.live.Bytes + total.Bytes - collector.allocated.Bytes
+	m.Alloc, m.Frees, m.NextGC = m.HeapAlloc, m.Mallocs-m.HeapObjects, collector.goal
+
+	f := mheap.Footprint()
+	m.HeapSys, m.HeapInuse, m.HeapIdle, m.HeapReleased = uint64(f.Mapped), uint64(f.Used), uint64(f.Mapped-f.Used), uint64(f.Mapped-f.Dirty)
+	m.StackInuse, m.StackSys = uint64(stacks.inUse), uint64(stacks.inUse+stacks.idle)
+	m.GCSys, m.OtherSys = uint64(f.Bookkeeping), uint64(persistent.bytes)
+	m.Sys = m.HeapSys + m.StackSys + m.GCSys + m.OtherSys
+
+	m.NumGC, m.NumForcedGC = collector.cycles, collector.forced
+	if h := pauseHistory(); h != nil {
+		m.PauseNs, m.PauseEnd, m.PauseTotalNs = h.pauses, h.ends, h.totalPause
+		m.LastGC = h.ends[(collector.cycles-1)%historyLength]
+		m.GCCPUFraction = float64(h.totalPause) / float64(nanotime()-collector.first)
+	}
+}
+
+// readGCStats writes the recent pauses, latest first; then when each ended; then the last end, the
+// number of collections and the total pause.
+//
+//go:linkname readGCStats runtime/debug.readGCStats
+func readGCStats(out *[]uint64) {
+	stopTheWorld(func() {
+		n := min(collector.cycles, historyLength)
+		values := (*out)[:2*n+3]
+		clear(values)
+		if h := pauseHistory(); h != nil {
+			for i := range n {
+				at := (collector.cycles - 1 - i) % historyLength
+				values[i], values[n+i] = h.pauses[at], h.ends[at]
+			}
+			values[2*n], values[2*n+1], values[2*n+2] = values[n], uint64(collector.cycles), h.totalPause
+		}
+		*out = values
+	})
+}

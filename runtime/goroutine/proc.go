@@ -1,0 +1,320 @@
+//go:build mote
+
+// Goroutines: their birth, their death and their reuse.
+//
+// A g is never freed. It lives outside the heap, in allgs, and when its goroutine ends it waits on a
+// free list with its stack. The collector knows which of its fields point into the heap (see scanG).
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/atomic"
+	"internal/runtime/sys"
+	"unsafe"
+
+	"github.com/mote/mote/runtime/sched/runq"
+)
+
+// Debuggers look up these fields by name, and compiled code finds stackguard0 at offset 16.
+type g struct {
+	stack       stack
+	stackguard0 uintptr // prologues compare SP with this; see stackPreempt
+	sched       gobuf
+	m           *m
+	lockedm     *m
+	bubble      *bubble // see testing/synctest
+	schedlink   *g
+
+	atomicstatus struct{ value gStatus }
+	waitreason   waitReason
+	onCPU        bool // some thread is still on its stack, though it may be parked or even runnable
+	interrupted  bool // suspended by a signal, so its innermost frames have no stack maps
+	system       bool // the runtime's own, and left out of counts and tracebacks
+
+	sudog      sudog         // its place in a wait queue, with a chain of more for select
+	wokenBy    *sudog        // the one that a channel operation completed
+	selectDone atomic.Uint32 // claimed by whoever wakes a select
+	timer      *timer        // for Sleep and I/O deadlines; made at first use
+
+	resumeOpenDefers bool // deferreturn was entered by a recovery; see gopanic
+	paniconfault     bool
+	faulted          bool // the panic in progress began with its thread's fault
+	fipsBypass       bool
+	children         uint16 // how many it has started, up to runq.Size
+	fipsIndicator    uint8
+	_panic           *_panic
+	_defer           *_defer
+
+	syscallsp, syscallpc uintptr // where to unwind from, while in a system call
+	labels               unsafe.Pointer
+
+	goid, parentGoid uint64
+	gopc, startpc    uintptr // the go statement, and the function that it started
+	waitsince        int64   // when it parked, if a profile asks
+}
+
+// A gobuf is a suspended goroutine's registers.
+type gobuf struct {
+	sp, pc uintptr
+	g      *g
+	ctxt   unsafe.Pointer // the closure, if pc is a function's entry or its stack check
+	bp     uintptr
+}
+
+// getg returns the current g: a goroutine, or the g0 or gsignal that stands for a thread's own stack.
+func getg() *g
+
+// A gStatus has the values that debuggers know.
+type gStatus uint32
+
+const (
+	_Gidle     gStatus = 0
+	_Grunnable gStatus = 1
+	_Grunning  gStatus = 2
+	_Gsyscall  gStatus = 3
+	_Gwaiting  gStatus = 4
+	_Gdead     gStatus = 6
+)
+
+//go:nosplit
+func (gp *g) status() gStatus { return gp.atomicstatus.value }
+
+// casgstatus changes a goroutine's status. Whoever does so owns the goroutine, and the collector looks
+// only when the world is stopped, so comparing and setting need not be one atomic step.
+//
+//go:nosplit
+func casgstatus(gp *g, from, to gStatus) {
+	if gp.atomicstatus.value != from {
+		throw("goroutine has an unexpected status")
+	}
+	if tracing {
+		traceStatus(gp, to)
+	}
+	gp.atomicstatus.value = to
+}
+
+var (
+	allglock mutex
+	allgs    []*g
+	allglen  uintptr // published after the element, so readers need no lock
+	lastGoid atomic.Uint64
+)
+
+func allgadd(gp *g) {
+	allglock.lock()
+	// Not append or copy, which would link the descriptors of g and of every type that it leads to.
+	list := (*slice)(unsafe.Pointer(&allgs))
+	if list.len == list.cap {
+		list.cap = max(8, 2*list.cap)
+		larger := persistentalloc(uintptr(list.cap) * ptrSize)
+		memmove(larger, list.array, allglen*ptrSize)
+		list.array = larger
+	}
+	*(**g)(add(list.array, allglen*ptrSize)) = gp
+	list.len++
+	allglen++
+	allglock.unlock()
+}
+
+func gAt(i uintptr) *g { return *(**g)(add(unsafe.Pointer(unsafe.SliceData(allgs)), i*ptrSize)) }
+
+// eachGoroutine visits the goroutines that are not dead.
+func eachGoroutine(visit func(*g)) {
+	for i := range atomic.Loaduintptr(&allglen) {
+		if gp := gAt(i); gp.status() != _Gdead {
+			visit(gp)
+		}
+	}
+}
+
+// newproc is the go statement.
+func newproc(fn *funcval) {
+	if fn == nil {
+		fatal("go of nil func value")
+	}
+	parent, pc := getg(), sys.GetCallerPC()
+	systemstack(func() {
+		needThreads()
+		gp := spawn(fn, parent, pc)
+		if gp.bubble != nil {
+			gp.bubble.running.Add(1)
+		}
+		makeRunnable(gp)
+	})
+	// A goroutine that starts others faster than they run lets them catch up. Then it reuses
+	// their gs while those are in the cache, and a long loop of go statements takes little memory.
+	// One that starts just a few goes on, as holding it up would only keep more alive.
+	parent.children = min(parent.children+1, runq.Size)
+	if parent.children == runq.Size && parent.m.p.runq.Len() > runq.Size && parent.lockedm == nil && preemptible() {
+		mcall(yield)
+	}
+}
+
+// spawn is newproc1 for any goroutine but the main one, which alone has no creator and never returns.
+func spawn(fn *funcval, callergp *g, callerpc uintptr) *g {
+	KeepAlive(strong_goexit0)
+	KeepAlive(strong_printCreator)
+	KeepAlive(strong_Gosched)
+	KeepAlive(strong_semaPark)
+	KeepAlive(strong_semaWake)
+	return newproc1(fn, callergp, callerpc)
+}
+
+// newproc1 makes a runnable goroutine that will call fn. It runs on the system stack.
+func newproc1(fn *funcval, callergp *g, callerpc uintptr) *g {
+	pp := getg().m.p
+	newg := gfget(pp)
+	if newg == nil {
+		newg = malg(stackMin)
+		casgstatus(newg, _Gidle, _Gdead) // so that no one who finds it in allgs looks at its stack
+		allgadd(newg)
+	}
+	newg.stackguard0 = newg.stack.guard()
+	newg.sched = gobuf{sp: newg.stack.hi - 4*ptrSize, pc: abi.FuncPCABI0(goexit) + 1, g: newg}
+	gostartcallfn(&newg.sched, fn)
+
+	newg.parentGoid, newg.gopc, newg.startpc = callergp.goid, callerpc, fn.fn
+	newg.labels, newg.fipsBypass, newg.bubble = callergp.labels, callergp.fipsBypass, callergp.bubble
+	if newg.bubble != nil {
+		newg.bubble.members.Add(1)
+	}
+	newg.goid = pp.nextGoid()
+	pp.started++
+	casgstatus(newg, _Gdead, _Grunnable)
+	return newg
+}
+
+func malg(stackSize uintptr) *g {
+	gp := persistentNew[g]()
+	gp.stack = stackalloc(stackSize)
+	gp.sudog.g = gp
+	return gp
+}
+
+func gostartcallfn(buf *gobuf, fn *funcval) { gostartcall(buf, fn.fn, unsafe.Pointer(fn)) }
+
+// gostartcall changes buf as a CALL of code would: the old pc becomes the return address.
+func gostartcall(buf *gobuf, code uintptr, closure unsafe.Pointer) {
+	buf.sp -= ptrSize
+	*wordAt(buf.sp) = buf.pc
+	buf.pc, buf.ctxt = code, closure
+}
+
+// nextGoid takes ids in batches, to keep processors off the shared counter.
+func (pp *p) nextGoid() uint64 {
+	const batch = 16
+	if pp.lastGoid%batch == 0 {
+		pp.lastGoid = lastGoid.Add(batch) - batch
+	}
+	pp.lastGoid++
+	return pp.lastGoid
+}
+
+func goexit()
+
+// goexit1 ends the calling goroutine.
+func goexit1() { mcall(weak_goexit0) }
+
+func goexit0(gp *g) {
+	if gp.bubble != nil {
+		gp.bubble.exited(gp.bubble, gp)
+	}
+	locked := gp.lockedm != nil
+	destroy(gp)
+	if locked && threads.started {
+		threads.exit() // the goroutine may have left the thread in a state that others must not meet
+	}
+	schedule()
+}
+
+// destroy turns the current goroutine into a free g. It runs on the system stack.
+func destroy(gp *g) {
+	mp := gp.m
+	casgstatus(gp, _Grunning, _Gdead)
+	gp._panic, gp._defer, gp.labels, gp.bubble, gp.lockedm, mp.lockedg = nil, nil, nil, nil, nil, nil
+	gp.system, gp.paniconfault, gp.faulted, gp.fipsIndicator = false, false, false, 0
+	gp.children = 0
+	dropg(gp)
+	mp.p.ended++
+	gfput(mp.p, gp)
+}
+
+// A gList is a stack of gs, linked by schedlink.
+type gList struct {
+	head *g
+	size int
+}
+
+func (l *gList) push(gp *g) {
+	gp.schedlink, l.head = l.head, gp
+	l.size++
+}
+
+func (l *gList) pop() *g {
+	gp := l.head
+	if gp != nil {
+		l.head = gp.schedlink
+		l.size--
+	}
+	return gp
+}
+
+// freeGs evens out the processors' free lists, as goroutines may start on one and end on another.
+var freeGs struct {
+	lock    mutex
+	list    gList
+	stacked int // how many at its head may still have a stack
+}
+
+const freeGBatch = 64
+
+func moveFreeGs(to, from *gList) {
+	freeGs.lock.lock()
+	before := freeGs.list.size
+	for range min(freeGBatch, from.size) {
+		to.push(from.pop())
+	}
+	freeGs.stacked = max(0, freeGs.stacked+freeGs.list.size-before)
+	freeGs.lock.unlock()
+}
+
+func gfput(pp *p, gp *g) {
+	if gp.stack.size() > maxIdleStack {
+		gp.dropStack()
+	}
+	pp.gFree.push(gp)
+	if pp.gFree.size > runq.Size+freeGBatch {
+		moveFreeGs(&freeGs.list, &pp.gFree)
+	}
+}
+
+func (gp *g) dropStack() {
+	if gp.stack.lo != 0 {
+		stackfree(gp.stack)
+		gp.stack = stack{}
+	}
+}
+
+// gfget returns a dead g with a stack, or nil.
+func gfget(pp *p) *g {
+	if pp.gFree.size == 0 && freeGs.list.size != 0 {
+		moveFreeGs(&pp.gFree, &freeGs.list)
+	}
+	gp := pp.gFree.pop()
+	if gp != nil && gp.stack.lo == 0 {
+		gp.stack = stackalloc(stackMin)
+	}
+	return gp
+}
+
+// NumGoroutine returns the number of goroutines that exist.
+func NumGoroutine() int {
+	n := -int64(systemGoroutines.Load())
+	for _, pp := range allPs() {
+		n += pp.started - pp.ended
+	}
+	return int(max(n, 1)) // other processors count on while we add
+}
+
+var systemGoroutines atomic.Int32

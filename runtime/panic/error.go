@@ -1,0 +1,252 @@
+//go:build mote
+
+// Run-time errors: their types, their messages, and the functions that compiled code calls to raise them.
+//
+// Almost any program can index out of range or follow nil, so nothing here may link the heap. An error
+// is either constant data or stays in the frame that raises it, which outlives the panic; recover copies
+// it out. Messages are put together in memory from errorBytes.
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/sys"
+	"unsafe"
+
+	"github.com/mote/mote/runtime/goroutine/table"
+	"github.com/mote/mote/runtime/lang/digits"
+)
+
+// Error is the type of the values with which the runtime panics.
+type Error interface {
+	error
+
+	// RuntimeError does nothing. It tells these errors from others.
+	RuntimeError()
+}
+
+// onStack returns v in such a way that the compiler leaves v's data in the caller's frame.
+// The result is only fit to be passed to panic by that caller.
+//
+//go:noinline
+func onStack(v any) any { return *(*any)(noescape(unsafe.Pointer(&v))) }
+
+// joinText concatenates strings without linking the heap.
+func joinText(parts ...string) string {
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	text := unsafe.SliceData(errorBytes(size))
+	copyStrings(unsafe.Pointer(text), parts)
+	return stringAt(unsafe.Pointer(text), size)
+}
+
+// bufferText views what b holds as a string, for joinText to copy.
+func bufferText(b *digits.Buffer) string {
+	text := b.Bytes()
+	return *(*string)(unsafe.Pointer(&text))
+}
+
+// A plainError is a run-time error whose message has no prefix.
+type plainError string
+
+func (e plainError) Error() string { return string(e) }
+func (plainError) RuntimeError()   {}
+
+// An errorString is a run-time error whose message starts with "runtime error: ".
+type errorString string
+
+//go:noinline
+func (e errorString) Error() string { return joinText("runtime error: ", string(e)) }
+func (errorString) RuntimeError()   {}
+
+// An errorAddressString is a memory fault, as debug.SetPanicOnFault describes it.
+type errorAddressString struct {
+	msg  string
+	addr uintptr
+}
+
+func (e errorAddressString) Error() string { return errorString(e.msg).Error() }
+func (errorAddressString) RuntimeError()   {}
+
+// Addr returns the address that could not be accessed.
+func (e errorAddressString) Addr() uintptr { return e.addr }
+
+// A PanicNilError is what recover returns after panic(nil), unless GODEBUG has panicnil=1.
+type PanicNilError struct {
+	_ [0]*PanicNilError // so that no other struct converts to this one
+}
+
+func (*PanicNilError) Error() string { return panicNilMessage }
+func (*PanicNilError) RuntimeError() {}
+
+// A TypeAssertionError says why a type assertion failed.
+type TypeAssertionError struct {
+	_interface    *_type // the static type of the operand, if known
+	concrete      *_type // its dynamic type, or nil
+	asserted      *_type
+	missingMethod string // set if asserted is an interface
+}
+
+func (*TypeAssertionError) RuntimeError() {}
+
+func (e *TypeAssertionError) Error() string {
+	const prefix = "interface conversion: "
+	operand, have, want, hint := "interface", "nil", typeString(e.asserted), ""
+	if e._interface != nil {
+		operand = typeString(e._interface)
+	}
+	if e.concrete != nil {
+		have = typeString(e.concrete)
+	}
+	if e.missingMethod != "" {
+		return joinText(prefix, have, " is not ", want, ": missing method ", e.missingMethod)
+	}
+	if have == want {
+		hint = " (types from different packages)"
+		if typePackage(e.concrete) == typePackage(e.asserted) {
+			hint = " (types from different scopes)"
+		}
+	}
+	return joinText(prefix, operand, " is ", have, ", not ", want, hint)
+}
+
+func panicdottypeE(have, want, operand *_type) {
+	panic(onStack(&TypeAssertionError{operand, have, want, ""}))
+}
+
+func panicdottypeI(have *itab, want, operand *_type) {
+	panicdottypeE(dynamicType(have), want, operand)
+}
+
+func panicnildottype(want *_type) { panicdottypeE(nil, want, nil) }
+
+// A boundsError is a failed index, slice expression or conversion to an array: x was not within 0..y.
+type boundsError struct {
+	x      int64
+	y      int
+	signed bool // whether x had a signed type
+	code   abi.BoundsErrorCode
+}
+
+// boundsMessages has one line for each abi.BoundsErrorCode, in order. X and Y stand for the two numbers
+// and S for "slice bounds out of range". What is in parentheses is left out when x is negative.
+const boundsMessages = `index out of range [X]( with length Y)
+S [:X]( with length Y)
+S [:X]( with capacity Y)
+S [X:(Y)]
+S [::X]( with length Y)
+S [::X]( with capacity Y)
+S [:X:(Y)]
+S [X:(Y):]
+cannot convert slice with length Y to array or pointer to array with length X`
+
+func (boundsError) RuntimeError() {}
+
+func (e boundsError) Error() string {
+	template, rest := "", boundsMessages
+	for range e.code + 1 {
+		template, rest, _ = cut(rest, '\n')
+	}
+	negative, skipping := e.signed && e.x < 0, false
+	var b digits.Buffer
+	for _, c := range bytes(template) {
+		switch {
+		case c == '(' || c == ')':
+			skipping = negative && c == '('
+		case skipping:
+		case c == 'S':
+			b.Text("slice bounds out of range")
+		case c == 'X' && negative:
+			b.Int(e.x)
+		case c == 'X':
+			b.Uint(uint64(e.x), 10, 1)
+		case c == 'Y':
+			b.Int(int64(e.y))
+		default:
+			b.Byte(c)
+		}
+	}
+	return errorString(bufferText(&b)).Error()
+}
+
+// panicBounds is called by a failed bounds check, with the operands wherever they happened to be.
+// It saves the registers and calls panicBounds64.
+func panicBounds()
+
+// panicBounds64 finds the operands through the compiler's note on the call that returns to pc.
+func panicBounds64(pc uintptr, registers *[16]int64) {
+	code, signed, xInRegister, yInRegister, x, y := abi.BoundsDecode(table.Find(pc).Bounds(pc - 1))
+	if xInRegister {
+		x = int(registers[x&15])
+	}
+	if yInRegister {
+		y = int(registers[y&15])
+	}
+	panic(onStack(boundsError{int64(x), y, signed, code}))
+}
+
+// panicwrap is called by the pointer form of a value method when the pointer is nil.
+// The caller's name, "pkg.(*T).Method", is all there is to go by.
+func panicwrap() {
+	pkgDot, rest, _ := cut(funcNameAt(sys.GetCallerPC()), '(')
+	_, rest, _ = cut(rest, '*')
+	typ, dotMethod, _ := cut(rest, ')')
+	panic(onStack(plainError(joinText("value method ", pkgDot, typ, dotMethod, " called using nil *", typ, " pointer"))))
+}
+
+// Package math/bits panics with these two.
+//
+//go:linkname divideError
+//go:linkname overflowError
+var (
+	divideError   error = errorString(divideMessage)
+	overflowError error = errorString(overflowMessage)
+)
+
+const (
+	divideMessage     = "integer divide by zero"
+	overflowMessage   = "integer overflow"
+	badAddressMessage = "invalid memory address or nil pointer dereference"
+)
+
+func panicdivide()              { panic(errorString(divideMessage)) }
+func panicoverflow()            { panic(errorString(overflowMessage)) }
+func panicfloat()               { panic(errorString("floating point error")) }
+func panicshift()               { panic(errorString("negative shift amount")) }
+func panicmem()                 { panic(errorString(badAddressMessage)) }
+func panicmemAddr(addr uintptr) { panic(onStack(errorAddressString{badAddressMessage, addr})) }
+func panicmakeslicelen()        { panic(errorString("makeslice: len out of range")) }
+func panicmakeslicecap()        { panic(errorString("makeslice: cap out of range")) }
+func panicunsafeslicelen()      { panic(errorString("unsafe.Slice: len out of range")) }
+func panicunsafeslicenilptr()   { panic(errorString("unsafe.Slice: ptr is nil and len is not zero")) }
+func panicunsafestringlen()     { panic(errorString("unsafe.String: len out of range")) }
+func panicunsafestringnilptr()  { panic(errorString("unsafe.String: ptr is nil and len is not zero")) }
+
+// panicAboutType raises an error whose message ends with the name of t.
+func panicAboutType(message string, t *_type) {
+	panic(onStack(errorString(joinText(message, typeString(t)))))
+}
+
+// panicrangestate is called when an iterator function breaks the rules of a range loop.
+func panicrangestate(state abi.RF_State) {
+	const continued = "range function continued iteration after "
+	switch state {
+	case abi.RF_DONE:
+		panic(errorString(continued + "function for loop body returned false"))
+	case abi.RF_PANIC:
+		panic(errorString(continued + "loop body panic"))
+	case abi.RF_EXHAUSTED:
+		panic(errorString(continued + "whole loop exit"))
+	case abi.RF_MISSING_PANIC:
+		panic(errorString("range function recovered a loop body panic and did not resume panicking"))
+	}
+	throw("range loop over a function is in an unknown state")
+}
+
+// unreachableMethod stands in for the methods that the linker proved are never called.
+func unreachableMethod() {
+	KeepAlive(dwarfTypes[1])
+	throw("unreachable method called. linker bug?")
+}

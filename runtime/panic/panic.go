@@ -1,0 +1,277 @@
+//go:build mote
+
+// Panic, recover and Goexit.
+//
+// A panic runs deferred calls on top of the stack, without unwinding it. Each is taken off its frame before it
+// is called, so a second panic that passes the same frames finds only what is still pending.
+// Only a recovery discards frames, by jumping to the recovering function's call of deferreturn.
+
+package runtime
+
+import (
+	"internal/abi"
+	"internal/runtime/atomic"
+	"internal/runtime/sys"
+	"unsafe"
+
+	"github.com/mote/mote/runtime/goroutine/table"
+	"github.com/mote/mote/runtime/system/linux"
+)
+
+// A _panic lives in the frame of gopanic or Goexit.
+type _panic struct {
+	arg    any
+	link   *_panic // the one in progress when this began
+	depth  uintptr // of that frame's fp; see deferCursor
+	cursor deferCursor
+
+	recovered  bool
+	repanicked bool // the next panic has the same value
+	goexit     bool
+	resume     deferCursor // where Goexit's loop goes on
+}
+
+// panicsInProgress counts goroutines that run deferred calls for a panic, which main does not exit under.
+var panicsInProgress atomic.Int32
+
+//go:nosplit
+func (p *_panic) begin(pc, sp uintptr) {
+	gp := getg()
+	p.depth = gp.stack.hi - sp
+	p.cursor = deferCursor{pc: pc, depth: p.depth}
+	p.link, gp._panic = gp._panic, (*_panic)(noescape(unsafe.Pointer(p)))
+}
+
+func gopanic(value any) {
+	gp := getg()
+	if gp != gp.m.curg || gp.m.locks != 0 {
+		print("panic: ")
+		printpanicval(describePanic(value))
+		print("\n")
+		throw("panic inside the runtime")
+	}
+	if value == nil {
+		if godebug("panicnil") == "1" {
+			weak_godebugCount("panicnil")
+		} else {
+			value = &nilPanic
+		}
+	}
+	p := _panic{arg: value}
+	p.begin(sys.GetCallerPC(), sys.GetCallerSP())
+	panicsInProgress.Add(1)
+	cursor := (*deferCursor)(noescape(unsafe.Pointer(&p.cursor)))
+	for fn, ok := weak_nextDefer(cursor, true); ok; fn, ok = weak_nextDefer(cursor, true) {
+		fn()
+		if p.recovered {
+			mcall(weak_recovery)
+		}
+	}
+	fatalpanic(&p)
+}
+
+var nilPanic PanicNilError
+
+// recovery resumes the frame whose deferred call recovered.
+func recovery(gp *g) {
+	at := gp._panic.cursor
+	var scratch callSite
+	site := siteAt(at.pc, &scratch, true)
+	at.pc, gp.resumeOpenDefers = site.deferReturn, site.deferBits != 0
+
+	// The panics in the frames to be discarded are over. A Goexit cannot be, so it goes on instead.
+	for p := gp._panic; p != nil && p.depth >= at.depth; p = gp._panic {
+		if p.goexit {
+			at, gp.resumeOpenDefers = p.resume, false
+			break
+		}
+		gp._panic = p.link
+		panicsInProgress.Add(-1)
+	}
+	gp.faulted = gp.faulted && gp._panic != nil
+	gp.sched.pc, gp.sched.sp, gp.sched.bp = at.pc, gp.stack.hi-at.depth, gp.stack.hi-at.fpDepth-2*ptrSize
+	gogo(&gp.sched)
+}
+
+func gorecover() any {
+	gp := getg()
+	p := gp._panic
+	if p == nil || p.goexit || p.recovered {
+		return nil
+	}
+	pc, sp := sys.GetCallerPC(), sys.GetCallerSP()
+	systemstack(func() { p.recovered = p.calledDirectly(gp, pc, sp) })
+	if !p.recovered {
+		return nil
+	}
+	KeepAlive(strong_recovery)
+	// A run-time error lies in the frame that raised it, so that raising one needs no heap.
+	if value := efaceOf(&p.arg); gp.stack.contains(uintptr(value.data)) {
+		t := value._type
+		if t.Kind() == abi.Pointer {
+			t = t.Elem()
+		}
+		boxed := newobject(t)
+		memmove(boxed, value.data, t.Size_)
+		value.data = boxed
+	}
+	return p.arg
+}
+
+// calledDirectly reports whether the function at pc is one that p itself called, wrappers aside.
+func (p *_panic) calledDirectly(gp *g, pc, sp uintptr) bool {
+	calls := 0
+	var f frame
+	for f.start(pc, sp); f.valid() && calls <= 1; f.next() {
+		if f.site.kind == table.Gopanic {
+			return calls == 1 && gp.stack.hi-f.fp == p.depth
+		}
+		f.eachCall(func(_ uintptr, kind table.Kind) bool {
+			if !kind.IsWrapper() {
+				calls++
+			}
+			return true
+		})
+	}
+	return false
+}
+
+// Goexit runs the goroutine's deferred calls and ends it. That is no panic, so recover returns nil in them.
+// If the main goroutine ends this way, the program goes on with the others.
+//
+//go:noinline
+func Goexit() {
+	KeepAlive(strong_goexit0)
+	p := _panic{goexit: true}
+	p.begin(sys.GetCallerPC(), sys.GetCallerSP())
+	for fn, ok := p.cursor.next(true); ok; fn, ok = p.cursor.next(true) {
+		p.callResumably(fn)
+	}
+	for older := p.link; older != nil; older = older.link {
+		if !older.goexit {
+			panicsInProgress.Add(-1)
+		}
+	}
+	goexit1()
+}
+
+// callResumably calls fn, and notes how a recovery can make it seem to have returned.
+//
+//go:noinline
+func (p *_panic) callResumably(fn func()) {
+	gp := getg()
+	systemstack(func() {
+		var f frame
+		f.startAtTop(gp)
+		f.next()
+		p.resume = deferCursor{f.pc, gp.stack.hi - f.sp, gp.stack.hi - f.fp}
+	})
+	fn()
+}
+
+// awaitPanics gives a goroutine that is panicking the chance to say so, before main's return ends the process.
+func awaitPanics() {
+	const patience = 1000
+	for i := 0; i < patience && panicsInProgress.Load() != 0; i++ {
+		Gosched()
+	}
+	for crash.started.Load() {
+		linux.Sleep(forever)
+	}
+}
+
+// fatalpanic reports a panic that nothing recovered.
+func fatalpanic(p *_panic) {
+	gp := getg()
+	if crash.describing == gp {
+		if text, ok := p.arg.(string); ok {
+			print("fatal error: panic while printing panic value: ", text, "\n")
+		} else {
+			print("fatal error: panic while printing panic value: type ", typeString(efaceOf(&p.arg)._type), "\n")
+		}
+		systemstack(func() { beginCrash(); endCrash(true) })
+	}
+	crash.describing = gp // Error and String methods are the program's code, so call them before crashing
+	for q := p; q != nil; q = q.link {
+		if q.link != nil && *efaceOf(&q.link.arg) == *efaceOf(&q.arg) {
+			q.link.repanicked = true
+		} else {
+			q.arg = describePanic(q.arg)
+		}
+	}
+	systemstack(func() {
+		beginCrash()
+		p.print()
+		endCrash(false)
+	})
+}
+
+// describePanic returns the text of an error or a Stringer, and any other value as it is.
+// It does without a type switch, which would link all the machinery of itabs.
+func describePanic(value any) any {
+	var tab itab
+	var text string
+	receiver := iface{(*itab)(noescape(unsafe.Pointer(&tab))), efaceOf(&value).data}
+	if tab.Fun[0] = textMethod(efaceOf(&value)._type, "Error"); tab.Fun[0] != 0 {
+		text = (*(*error)(unsafe.Pointer(&receiver))).Error()
+	} else if tab.Fun[0] = textMethod(efaceOf(&value)._type, "String"); tab.Fun[0] != 0 {
+		text = (*(*interface{ String() string })(unsafe.Pointer(&receiver))).String()
+	} else {
+		return value
+	}
+	// No conversion to an interface, which would link the heap. The collector does not see the box, so
+	// the text is copied too.
+	boxed, copied := persistentNew[string](), persistentalloc(uintptr(len(text)))
+	memmove(copied, stringData(text), uintptr(len(text)))
+	*boxed = stringAt(copied, len(text))
+	value = ""
+	efaceOf(&value).data = unsafe.Pointer(boxed)
+	return value
+}
+
+// textMethod returns the code of t's method of that name, if it is a func() string, or else 0.
+func textMethod(t *_type, name string) uintptr {
+	if t == nil || t.TFlag&abi.TFlagUncommon == 0 {
+		return 0
+	}
+	signature := unsafe.Pointer(abi.TypeFor[func() string]())
+	for _, method := range t.Uncommon().ExportedMethods() {
+		if dataAtOffset(int32(method.Mtyp)) == signature && textAtOffset(method.Name) == name {
+			return uintptr(codeAtOffset(method.Ifn))
+		}
+	}
+	return 0
+}
+
+// print prints the chain of panics, oldest first.
+func (p *_panic) print() {
+	for printed := (*_panic)(nil); printed != p; {
+		q := p
+		for q.link != printed {
+			q = q.link
+		}
+		repeated := printed != nil && printed.repanicked
+		if printed != nil && !printed.goexit && !repeated {
+			print("\t")
+		}
+		if !q.goexit && !repeated {
+			print("panic: ")
+			printpanicval(q.arg)
+			if q.recovered && q.repanicked {
+				print(" [recovered, repanicked]")
+			} else if q.recovered {
+				print(" [recovered]")
+			}
+			print("\n")
+		}
+		printed = q
+	}
+}
+
+// errorBytes returns memory for an error's text. A program without a heap asks only on its way to crash.
+func errorBytes(n int) []byte {
+	if allocateBytes != nil {
+		return sliceAt[byte](allocateBytes(uintptr(n)), n)
+	}
+	return sliceAt[byte](persistentalloc(uintptr(n)), n)
+}

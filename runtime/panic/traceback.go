@@ -1,0 +1,145 @@
+//go:build mote
+
+// Tracebacks, in Go's format but for the values of arguments, which the tables do not describe.
+//
+// Printing one needs no heap and no lock but print's.
+
+package runtime
+
+import (
+	"internal/runtime/sys"
+	"unsafe"
+
+	"github.com/mote/mote/runtime/goroutine/table"
+)
+
+// A long traceback shows this many calls from each end.
+const tracebackEnds = 50
+
+func printGoroutine(gp *g, level tracebackLevel) {
+	print("goroutine ", gp.goid, " [", gp.stateName())
+	if gp.bubble != nil && gp.status() == _Gwaiting && gp.waitreason.durable() {
+		print(" (durable)")
+	}
+	if gp.lockedm != nil && (mainStarted || gp.lockedm.lockedExt != 0) {
+		print(", locked to thread")
+	}
+	if gp.bubble != nil {
+		print(", synctest bubble ", gp.bubble.id)
+	}
+	print("]:\n")
+	if gp.m != getg().m && gp.onCPU && gp.syscallsp == 0 && gp.m.p != nil && gp.m.p.active.Load() {
+		print("\tgoroutine running on other thread; stack unavailable\n")
+	} else {
+		total := printCalls(gp, level, 0, tracebackEnds)
+		if total > 2*tracebackEnds {
+			print("...", total-2*tracebackEnds, " frames elided...\n")
+		}
+		if total > tracebackEnds {
+			printCalls(gp, level, max(tracebackEnds, total-tracebackEnds), total)
+		}
+	}
+	weak_printCreator(gp)
+}
+
+func printOtherGoroutines(current *g, level tracebackLevel) {
+	eachGoroutine(func(gp *g) {
+		if gp != current && (!gp.system || level >= tracebackSystem) {
+			print("\n")
+			printGoroutine(gp, level)
+		}
+	})
+}
+
+// printCalls prints the calls numbered from first up to end, and returns how many there are in all.
+func printCalls(gp *g, level tracebackLevel, first, end int) (count int) {
+	var f frame
+	var source table.Site
+	var sourcePC uintptr
+	f.startAtTop(gp)
+	if gp == getg().m.curg && gp.m.fault.stoppedAt == f.pc {
+		f.callee = table.Sigpanic
+	}
+	f.eachVisibleCall(func(pc uintptr, kind table.Kind) bool {
+		if pc != sourcePC { // a stack that overflowed has millions of frames, mostly alike
+			source, sourcePC = f.site.fn.SiteAt(pc), pc
+		}
+		if level < tracebackSystem && source.Hidden() && (kind != table.Gopanic || gp._panic == nil || count == 0 && gp.m.crashing) {
+			return true
+		}
+		if count++; count <= first || count > end {
+			return true
+		}
+		if kind == table.Gopanic && !table.Stripped() {
+			print("panic")
+		} else {
+			printText(source.Name())
+		}
+		if source.Inlined() || f.site.fn.ArgsSize() != 0 || table.Stripped() {
+			print("(...)\n")
+		} else {
+			print("()\n")
+		}
+		printPosition(source, pc, f.pc-f.site.fn.Entry())
+		return true
+	})
+	return count
+}
+
+func printCreator(gp *g) {
+	if fn := table.Find(gp.gopc); fn.Valid() {
+		source := fn.SiteAt(gp.gopc - 1)
+		print("created by ")
+		printText(source.Name())
+		if gp.parentGoid != 0 {
+			print(" in goroutine ", gp.parentGoid)
+		}
+		print("\n")
+		printPosition(source, gp.gopc-1, gp.gopc-fn.Entry())
+	}
+}
+
+func printPosition(source table.Site, pc, offset uintptr) {
+	file, line := source.Position()
+	print("\t")
+	printText(file)
+	print(":", line)
+	if table.Stripped() {
+		print(" pc=", hex(pc))
+	} else if !source.Inlined() && offset != 0 {
+		print(" +", hex(offset))
+	}
+	print("\n")
+}
+
+func printText(text table.Text) {
+	printlock()
+	text.Each(printstring)
+	printunlock()
+}
+
+// Stack writes the caller's traceback to buf, then if all is set those of the other goroutines.
+// It returns the number of bytes written.
+//
+//go:noinline
+func Stack(buf []byte, all bool) int {
+	gp, rest := getg(), buf
+	pc, depth := sys.GetCallerPC(), gp.stack.hi-sys.GetCallerSP()
+	write := func() {
+		mp, level := getg().m, min(currentTracebackLevel(), tracebackSystem)
+		mp.capture = (*[]byte)(noescape(unsafe.Pointer(&rest)))
+		gp.syscallpc, gp.syscallsp = pc, gp.stack.hi-depth // where startAtTop will begin
+		printGoroutine(gp, level)
+		gp.syscallsp = 0
+		if all {
+			printOtherGoroutines(gp, level)
+		}
+		mp.capture = nil
+	}
+	if all {
+		stopTheWorld(write)
+	} else {
+		systemstack(func() { write() }) // the compiler accepts only a literal or a declared function here
+	}
+	return len(buf) - len(rest)
+}

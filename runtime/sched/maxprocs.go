@@ -1,0 +1,177 @@
+//go:build mote
+
+// GOMAXPROCS: how many Ps there are.
+//
+// The default takes a dozen system calls to find, so it is looked up only when a second P would be of use
+// or the program asks. Ps are never freed. One whose id is past the limit is retired: it is
+// shelved when its M next enters the scheduler.
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"internal/runtime/sys"
+	"unsafe"
+
+	"github.com/mote/mote/runtime/sched/cgroup"
+	"github.com/mote/mote/runtime/system/linux"
+)
+
+var procs struct {
+	lock    mutex
+	setting int          // GOMAXPROCS, or 0 if not yet looked up
+	limit   atomic.Int32 // how many Ps may run, or 0 for the first alone
+	cpus    int
+
+	// Guarded by sched.lock.
+	shelf   *p
+	shelved int32
+}
+
+func (pp *p) retired() bool { return pp.id >= max(1, int(procs.limit.Load())) }
+
+// retire is called with sched.lock held.
+func (pp *p) retire() {
+	for gp := pp.take(); gp != nil; gp = pp.take() {
+		sched.runq.push(gp)
+	}
+	pp.link, procs.shelf = procs.shelf, pp
+	procs.shelved++
+}
+
+// newP is called with sched.lock held.
+func newP() *p {
+	pp := persistentNew[p]()
+	pp.id = int(sched.pCount.Load())
+	if pp.id == 1 {
+		roomy := persistentNew[[maxProcs]*p]()
+		roomy[0] = &p0
+		allp = unsafe.Pointer(roomy)
+	}
+	(*[maxProcs]*p)(allp)[pp.id] = pp
+	sched.pCount.Add(1)
+	return pp
+}
+
+// needProcs makes sure that the Ps exist.
+func needProcs() {
+	if procs.limit.Load() == 0 {
+		procs.lock.lock()
+		setProcs(procsSetting())
+		procs.lock.unlock()
+	}
+}
+
+// procsSetting is called with procs.lock held.
+func procsSetting() int {
+	if procs.setting == 0 {
+		if n, ok := parseCount(gogetenv("GOMAXPROCS")); ok && n > 0 && n < 1<<31 {
+			procs.setting = int(n)
+		} else {
+			procs.setting = defaultProcs()
+		}
+	}
+	return procs.setting
+}
+
+// setProcs is called with procs.lock held.
+func setProcs(n int) {
+	procs.setting = n
+	sched.lock.lock()
+	procs.limit.Store(int32(min(n, maxProcs)))
+
+	// Deal out again every P that no M holds. One that is held is seen to when it is given up.
+	spare := procs.shelf
+	for pp := takeIdleP(); pp != nil; pp = takeIdleP() {
+		pp.link, spare = spare, pp
+	}
+	for sched.pCount.Load() < procs.limit.Load() {
+		pp := newP()
+		pp.link, spare = spare, pp
+	}
+	procs.shelf, procs.shelved = nil, 0
+	sched.detached++ // with the lists half made, this is no time to look for deadlock
+	for spare != nil {
+		pp := spare
+		spare = pp.link
+		putIdleP(pp)
+	}
+	sched.detached--
+	sched.lock.unlock()
+}
+
+// GOMAXPROCS returns how many threads may run Go code at once, and sets that to n if n is positive.
+// The default is the number of CPUs that the process may use, or its cgroup's limit if that is lower.
+func GOMAXPROCS(n int) int {
+	if getg().m.locks > 0 {
+		// sync.Pool asks while pinned, and needs only a bound on the ids of Ps. It asks again if more appear.
+		return int(sched.pCount.Load())
+	}
+	procs.lock.lock()
+	old := procsSetting()
+	if n > 0 && n != old {
+		if procs.setting = n; threads.started {
+			setProcs(n)
+		}
+	}
+	procs.lock.unlock()
+	if 0 < n && n < old {
+		awaitRetirement()
+	}
+	return old
+}
+
+// awaitRetirement returns once no retired P is running a goroutine.
+func awaitRetirement() {
+	for i := 0; i < len(allPs()); i++ {
+		for pp, wait := allPs()[i], backoff(0); pp.retired() && pp.active.Load(); wait.step() {
+			if !pp.retake() {
+				pp.sliceOver = true
+				pp.preempt(true)
+			}
+		}
+	}
+}
+
+// SetDefaultGOMAXPROCS looks the default up again and applies it, whatever the environment says.
+func SetDefaultGOMAXPROCS() { GOMAXPROCS(defaultProcs()) }
+
+// NumCPU returns how many CPUs the process could use when it was first asked.
+func NumCPU() int {
+	if procs.cpus == 0 {
+		procs.cpus = usableCPUs()
+	}
+	return procs.cpus
+}
+
+func usableCPUs() (n int) {
+	var mask [8192 / 64]uint64 // the kernel's largest NR_CPUS
+	linux.Affinity(mask[:])
+	for _, word := range &mask {
+		n += sys.OnesCount64(word)
+	}
+	return max(n, 1)
+}
+
+func defaultProcs() int {
+	n := usableCPUs()
+	// A quota is never taken as fewer than two, since a second P lets short bursts use it up sooner.
+	if n > 2 && godebug("containermaxprocs") != "0" {
+		if quota := cgroup.CPUs("/proc/self"); quota > 0 {
+			n = min(n, max(2, quota))
+		}
+	}
+	return n
+}
+
+// parseCount parses a decimal number without a sign.
+func parseCount(s string) (n int64, ok bool) {
+	for i := range len(s) {
+		digit := int64(s[i]) - '0'
+		if digit < 0 || digit > 9 || n > (never-digit)/10 {
+			return 0, false
+		}
+		n = 10*n + digit
+	}
+	return n, s != ""
+}

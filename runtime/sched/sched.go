@@ -1,0 +1,320 @@
+//go:build mote
+
+// The scheduler's core: parking a goroutine, making it runnable, and running the next.
+//
+// A G is a goroutine, an M a thread, and a P the right to run Go code, with a run queue and an
+// allocation cache. An M needs a P to run a G. There are GOMAXPROCS Ps, but until a program shows
+// work for a second one there is only the first.
+//
+// A goroutine that blocks switches straight to the next in its P's queue. Every so often, or if the queue is
+// empty, it goes by way of the system stack and findRunnable (find.go), which looks everywhere.
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+
+	"github.com/mote/mote/runtime/sched/runq"
+	"github.com/mote/mote/runtime/system/linux"
+)
+
+type m struct {
+	tls     threadLocal
+	g0      *g // stands for the thread's own stack, where the scheduler runs
+	gsignal *g // stands for its signal stack
+	curg    *g
+	p       *p
+	locks   int32 // while above zero, curg is not preempted
+	rand    randState
+
+	picked     *g   // chosen on a goroutine's stack, for the system stack to run
+	searching  bool // counted in sched.searching
+	collisions collisions
+	lastPoll   int64
+	nextp      atomic.Pointer[p]
+	wakeup     note
+	schedlink  *m
+
+	lockedg              *g
+	lockedExt, lockedInt uint32 // calls of LockOSThread by the program, and by the runtime
+
+	fault         fault
+	preemptSignal flag // one is on its way
+	forkMask      linux.Sigset
+	printDepth    int
+	capture       *[]byte // where print writes, if not to standard error
+	crashing      bool
+	exited        bool
+
+	profileTimer int     // its id plus one, or 0
+	vdsoSP       uintptr // of the last call into the vDSO, whose own frames the profiler cannot unwind
+
+	procid  uint64 // the kernel's id for the thread
+	alllink *m
+}
+
+// threadLocal lies just below the thread pointer. The toolchain requires g to be its last word.
+type threadLocal struct {
+	m *m
+	g *g
+}
+
+type p struct {
+	id        int
+	m         *m
+	tick      uint32 // counts switches between goroutines
+	slice     uint32 // counts time slices; a goroutine from the "next" slot inherits its waker's
+	sliceOver bool   // the monitor wants curg to give up the P
+	overdue   bool   // timers, the network and the global queue are owed a look
+
+	active    atomic.Bool    // its M may be touching the heap; see stopTheWorld
+	inSyscall atomic.Uintptr // its M, while that is in a system call and the P may be taken
+	syscalls  uint32
+
+	gFree          gList
+	lastGoid       uint64
+	started, ended int64 // goroutines
+	link           *p
+
+	runq runq.Queue
+	seen observation // belongs to the monitor
+	_    [64]byte
+
+	marker marker
+	cache  allocCache
+}
+
+const maxProcs = 1024
+
+var sched struct {
+	lock mutex
+
+	// Guarded by lock.
+	runq     gQueue // overflow, and goroutines that yielded or were woken by an M without a P
+	idleP    *p
+	idleM    *m
+	waiter   *m    // the idle M that watches timers and the network
+	wakeAt   int64 // when the waiter will wake by itself
+	detached int   // Ms in a system call whose P was taken
+	allm     *m
+
+	// Read without it.
+	idleCount atomic.Int32 // Ps
+	searching atomic.Int32 // Ms that hold a P and look for work
+	watched   atomic.Bool  // the monitor, and not each waker, decides when to wake a P; see wakep
+	pCount    atomic.Int32
+
+	// findRunnable is set when a goroutine first blocks or starts another, so that a program which
+	// does neither does not link it.
+	findRunnable func(*m) *g
+}
+
+var (
+	p0     p
+	onlyP0 = [...]*p{&p0}
+
+	// allp is an array of sched.pCount Ps. It has room for maxProcs once there is a second.
+	allp = unsafe.Pointer(&onlyP0)
+)
+
+func allPs() []*p {
+	count := int(sched.pCount.Load()) // before allp, which changes first
+	return sliceAt[*p](allp, count)
+}
+
+// A gQueue is first in, first out, and linked by schedlink.
+type gQueue struct {
+	head, tail *g
+	size       int
+}
+
+func (q *gQueue) push(gp *g) {
+	gp.schedlink = nil
+	if q.size == 0 {
+		q.head = gp
+	} else {
+		q.tail.schedlink = gp
+	}
+	q.tail = gp
+	q.size++
+}
+
+func (q *gQueue) pop() *g {
+	if q.size == 0 {
+		return nil
+	}
+	gp := q.head
+	q.head = gp.schedlink
+	q.size--
+	return gp
+}
+
+func putGlobal(gp *g) {
+	sched.lock.lock()
+	sched.runq.push(gp)
+	sched.lock.unlock()
+}
+
+func (pp *p) put(gp *g) {
+	if !pp.runq.Put(addressOf(gp)) {
+		putGlobal(gp)
+	}
+}
+
+func (pp *p) putNext(gp *g) {
+	if displaced := pp.runq.PutNext(addressOf(gp)); displaced != 0 {
+		pp.put(linux.At[g](displaced))
+	}
+}
+
+//go:nosplit
+func (pp *p) take() *g {
+	gp := pp.runq.TakeNext()
+	if gp == 0 {
+		gp = pp.runq.Take()
+		pp.slice++
+	}
+	return (*g)(pointerAt(gp))
+}
+
+// gogo resumes a goroutine, and does not return.
+//
+//go:noescape
+func gogo(buf *gobuf)
+
+// goswitch saves the caller's state, resumes next, and clears the caller's onCPU.
+func goswitch(next *g)
+
+// mcall saves the caller's state and calls fn on the system stack. fn must not return.
+func mcall(fn func(*g))
+
+// systemstack calls fn on the system stack, which does not move, and is not preempted or scanned.
+// Meanwhile the caller's state is in its gobuf.
+//
+//go:noescape
+func systemstack(fn func())
+
+// schedule runs the next goroutine, and does not return.
+func schedule() {
+	mp := getg().m
+	if sched.findRunnable != nil {
+		execute(sched.findRunnable(mp))
+	}
+	if gp := mp.p.take(); gp != nil {
+		execute(gp)
+	}
+	deadlock()
+}
+
+func execute(gp *g) {
+	for wait := backoff(0); atomic.Load8((*uint8)(unsafe.Pointer(&gp.onCPU))) != 0; {
+		wait.step()
+	}
+	getg().m.adopt(gp)
+	gogo(&gp.sched)
+}
+
+//go:nosplit
+func (mp *m) adopt(gp *g) {
+	casgstatus(gp, _Grunnable, _Grunning)
+	gp.m, gp.onCPU, mp.curg = mp, true, gp
+	mp.p.tick++
+}
+
+// dropg lets go of a goroutine whose state is saved.
+func dropg(gp *g) {
+	gp.m.curg = nil
+	gp.onCPU = false
+}
+
+// gopark blocks the goroutine until someone calls ready. It unlocks l, which guards the place where
+// the waker will find it, unless l is nil.
+//
+//go:nosplit
+func gopark(l *mutex, reason waitReason) {
+	beginPark(reason)
+	if l != nil {
+		l.unlock()
+	}
+	finishPark()
+}
+
+// beginPark makes the goroutine fit to be woken. A waker may write to its stack, so from here to the end of
+// finishPark the stack must not move: everything called must be nosplit.
+//
+//go:nosplit
+func beginPark(reason waitReason) {
+	gp := getg()
+	gp.waitreason = reason
+	casgstatus(gp, _Grunning, _Gwaiting)
+}
+
+// lookAroundEvery is how many switches a P makes between looks beyond its own queue.
+const lookAroundEvery = 32
+
+// timedPark is set once the program asks for a block or mutex profile.
+var timedPark func() (parked bool)
+
+//go:nosplit
+func finishPark() {
+	if timedPark != nil && timedPark() {
+		return
+	}
+	gp := getg()
+	mp := gp.m
+	if mp.p.tick%lookAroundEvery != 0 && gp.lockedm == nil && gp.bubble == nil {
+		next := mp.p.take()
+		if next != nil && !next.onCPU && next.lockedm == nil {
+			mp.adopt(next)
+			goswitch(next)
+			return
+		}
+		mp.picked = next
+	}
+	mcall(parkSlow)
+}
+
+func parkSlow(gp *g) {
+	if gp.bubble != nil && gp.waitreason.durable() {
+		gp.bubble.blocked(gp.bubble)
+	}
+	dropg(gp)
+	execute(findRunnable(getg().m))
+}
+
+// ready wakes a parked goroutine. It will run next on this P, as the waker is likely to block soon.
+func ready(gp *g) {
+	if gp.bubble != nil && gp.waitreason.durable() {
+		gp.bubble.running.Add(1)
+	}
+	casgstatus(gp, _Gwaiting, _Grunnable)
+	makeRunnable(gp)
+}
+
+func makeRunnable(gp *g) {
+	mp := acquirem()
+	mp.p.putNext(gp)
+	if mp.curg != nil { // the scheduler itself sees to other Ps once it has chosen
+		wakep()
+	}
+	releasem(mp)
+}
+
+// Gosched lets other goroutines run. The caller goes on later by itself.
+//
+//go:noinline
+func Gosched() { mcall(yield) }
+
+func yield(gp *g) {
+	casgstatus(gp, _Grunning, _Grunnable)
+	dropg(gp)
+	putGlobal(gp)
+	execute(findRunnable(getg().m))
+}
+
+func deadlock() {
+	message := "no goroutines (main called runtime.Goexit) - deadlock!"
+	eachGoroutine(func(*g) { message = "all goroutines are asleep - deadlock!" })
+	fatal(message)
+}

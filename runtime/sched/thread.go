@@ -1,0 +1,310 @@
+//go:build mote
+
+// Threads: starting them, putting them to sleep, and tying them to goroutines.
+//
+// A program has one thread until needThreads is called. Code that every program links reaches the
+// rest only through the functions that needThreads stores, so the linker can drop it all.
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	_ "unsafe" // for go:linkname
+
+	"github.com/mote/mote/runtime/system/linux"
+)
+
+var threads struct {
+	started     bool
+	alone       bool // the kernel refused; see alone.go
+	exit        func()
+	freeze      func()
+	awaitPanics func()
+	preempted   func(*g)
+	standBack   func(*collisions)
+	onSignal    func(*m, *linux.Context)
+	onStart     func(*m) // set while the CPU is profiled
+
+	startm       func(pp *p, searching bool)
+	severalProcs func() bool
+	markTogether func(*marker)
+	gather       func(self *p)
+
+	// lock is held to make a thread or end one, so holding it keeps sched.allm true.
+	lock    mutex
+	count   int
+	limit   int
+	free    *m // exited, with stacks to reuse
+	pending *m // for the monitor to start
+}
+
+const (
+	systemStackSize    = 64 << 10
+	defaultThreadLimit = 10_000
+)
+
+func needThreads() {
+	if !threads.started && !threads.alone {
+		startThreads()
+	}
+}
+
+func startThreads() {
+	mp := acquirem()
+	threads.exit, threads.freeze, threads.awaitPanics = exitThread, freezeTheWorld, awaitPanics
+	threads.preempted, threads.onSignal, threads.standBack = preempted, preemptFromSignal, (*collisions).standBack
+	threads.startm, threads.severalProcs, threads.markTogether = startm, severalProcs, (*marker).markTogether
+	threads.gather = gather
+	sched.findRunnable, exitsyscallHook = findRunnable, exitsyscallSlow
+	handleAllSignals()
+	threads.started = true
+	sched.watched.Store(true)
+	monitor.m = allocm()
+	if monitor.m.startThread() < 0 {
+		threads.started, threads.count = false, 0
+		runAlone()
+	}
+	releasem(mp)
+}
+
+// wakep is called when a goroutine has become runnable. It sets another P to work, unless someone
+// is already looking. It may miss a searcher that is just giving up; the monitor makes up for that.
+func wakep() {
+	if !sched.watched.Load() && sched.idleCount.Load() != 0 && sched.searching.Load() == 0 {
+		startSearcher()
+	}
+}
+
+func startSearcher() {
+	if !sched.searching.CompareAndSwap(0, 1) {
+		return
+	}
+	if !startIdleP(true) {
+		sched.searching.Add(-1)
+	}
+}
+
+func startIdleP(searching bool) bool {
+	sched.lock.lock()
+	pp := takeIdleP()
+	sched.lock.unlock()
+	if pp != nil {
+		threads.startm(pp, searching)
+	}
+	return pp != nil
+}
+
+// startm has an idle or new thread run pp.
+func startm(pp *p, searching bool) {
+	self := acquirem()
+	sched.lock.lock()
+	mp := sched.idleM
+	if mp != nil {
+		sched.idleM = mp.schedlink
+	}
+	sched.lock.unlock()
+	fresh := mp == nil
+	if fresh {
+		mp = allocm()
+	}
+	mp.searching = searching
+	mp.handOver(pp)
+	switch {
+	case !fresh:
+	case self.lockedExt == 0:
+		mp.mustStartThread()
+	default:
+		// The program may have changed this thread, say its namespace, and a clone would inherit that.
+		threads.lock.lock()
+		mp.schedlink, threads.pending = threads.pending, mp
+		threads.lock.unlock()
+		monitor.wakeup.wake()
+	}
+	releasem(self)
+}
+
+// handoffp finds a use for a P whose M cannot run it.
+func handoffp(pp *p) {
+	sched.lock.lock()
+	needed := pp.runq.Len() != 0 || sched.runq.size != 0 || needsWaiter()
+	if !needed {
+		putIdleP(pp)
+	}
+	sched.lock.unlock()
+	if needed {
+		threads.startm(pp, false)
+	} else if findBacklog() != nil {
+		wakep()
+	}
+}
+
+func (mp *m) handOver(pp *p) {
+	mp.nextp.Store(pp)
+	mp.wakeup.wake()
+}
+
+// awaitP sleeps until someone hands mp a P.
+func (mp *m) awaitP() {
+	for mp.nextp.Load() == nil {
+		mp.wakeup.sleep(forever)
+	}
+	pp := mp.nextp.Load()
+	mp.nextp.Store(nil)
+	mp.acquirep(pp)
+}
+
+func (mp *m) sleepIdle() {
+	sched.lock.lock()
+	mp.schedlink, sched.idleM = sched.idleM, mp
+	sched.lock.unlock()
+	mp.awaitP()
+}
+
+// allocm returns an M without a thread.
+func allocm() *m {
+	threads.lock.lock()
+	threads.count++
+	if threads.count >= threadLimit() {
+		print("runtime: program exceeds ", threadLimit(), "-thread limit\n")
+		fatal("thread exhaustion")
+	}
+	mp := threads.free
+	if mp != nil && atomic.Load64(&mp.procid) == 0 { // the kernel says that it has left its stack
+		threads.free = mp.schedlink
+		mp.lockedExt, mp.lockedInt = 0, 0
+		mp.preemptSignal.Store(false)
+	} else {
+		mp = persistentNew[m]()
+		mp.g0, mp.gsignal = persistentNew[g](), persistentNew[g]()
+		memory := sysAlloc(signalStackSize + systemStackSize)
+		mp.gsignal.stack = stack{memory, memory + signalStackSize}
+		mp.g0.stack = stack{mp.gsignal.stack.hi, mp.gsignal.stack.hi + systemStackSize}
+		mp.g0.sched.sp = mp.g0.stack.hi - 4*ptrSize
+		mp.g0.m, mp.gsignal.m, mp.tls = mp, mp, threadLocal{mp, mp.g0}
+		mp.exited = true
+		mp.alllink, sched.allm = sched.allm, mp
+	}
+	threads.lock.unlock()
+	return mp
+}
+
+func threadLimit() int {
+	if threads.limit == 0 {
+		return defaultThreadLimit
+	}
+	return threads.limit
+}
+
+//go:linkname setMaxThreads runtime/debug.setMaxThreads
+func setMaxThreads(limit int) (old int) {
+	old, threads.limit = threadLimit(), max(limit, 1)
+	return old
+}
+
+func clone(flags uintptr, mp *m) int
+
+func (mp *m) mustStartThread() {
+	if result := mp.startThread(); result < 0 {
+		print("runtime: failed to create new OS thread (have ", threads.count, " already; errno=", -result, ")\n")
+		if result == -linux.EAGAIN {
+			print("runtime: may need to increase max user processes (ulimit -u)\n")
+		}
+		fatal("cannot create a thread")
+	}
+}
+
+// startThread gives mp a thread, or returns a negated error number. The thread starts with every signal
+// blocked, as it has no signal stack yet.
+func (mp *m) startThread() int {
+	const flags = linux.CLONE_VM | linux.CLONE_FS | linux.CLONE_FILES | linux.CLONE_SIGHAND | linux.CLONE_SYSVSEM |
+		linux.CLONE_THREAD | linux.CLONE_SETTLS | linux.CLONE_PARENT_SETTID | linux.CLONE_CHILD_CLEARTID
+	const attempts = 20 // threads that are exiting may be about to make room
+
+	threads.lock.lock()
+	mask := linux.Mask(linux.SIG_SETMASK, linux.AllSignals)
+	result := clone(flags, mp)
+	for try := int64(1); result == -linux.EAGAIN && try < attempts; try++ {
+		linux.Sleep(try * millisecond)
+		result = clone(flags, mp)
+	}
+	linux.Mask(linux.SIG_SETMASK, mask)
+	if mp.exited = result < 0; !mp.exited && threads.onStart != nil {
+		threads.onStart(mp)
+	}
+	threads.lock.unlock()
+	return result
+}
+
+func startPendingThreads() {
+	for threads.pending != nil {
+		threads.lock.lock()
+		mp := threads.pending
+		threads.pending = mp.schedlink
+		threads.lock.unlock()
+		mp.mustStartThread()
+	}
+}
+
+func threadMain() {
+	mp := getg().m
+	linux.SetSignalStack(mp.gsignal.stack.lo, mp.gsignal.stack.size())
+	linux.Mask(linux.SIG_SETMASK, signals.inherited&jobSignals)
+	if mp == monitor.m {
+		runMonitor()
+	}
+	mp.awaitP()
+	mstart()
+}
+
+func exitThread() {
+	mp := getg().m
+	handoffp(mp.releasep())
+	for mp == &m0 { // the process would look dead in /proc without its first thread
+		mp.wakeup.sleep(forever)
+	}
+	threads.lock.lock()
+	linux.Mask(linux.SIG_SETMASK, linux.AllSignals)
+	mp.exited = true
+	mp.schedlink, threads.free = threads.free, mp
+	threads.count--
+	threads.lock.unlock()
+	linux.ExitThread()
+}
+
+// LockOSThread ties the calling goroutine to its thread, which runs nothing else until as many calls of
+// UnlockOSThread. If the goroutine ends first, so does the thread.
+//
+//go:noinline
+//go:nosplit
+func LockOSThread() { lockThread(&getg().m.lockedExt) }
+
+// UnlockOSThread undoes one call of LockOSThread, if there was one.
+//
+//go:noinline
+//go:nosplit
+func UnlockOSThread() { unlockThread(&getg().m.lockedExt) }
+
+//go:nosplit
+func lockThread(count *uint32) {
+	gp := getg()
+	*count++
+	gp.lockedm, gp.m.lockedg = gp.m, gp
+}
+
+//go:nosplit
+func unlockThread(count *uint32) {
+	gp := getg()
+	*count -= min(*count, 1)
+	if gp.m.lockedExt == 0 && gp.m.lockedInt == 0 {
+		gp.lockedm, gp.m.lockedg = nil, nil
+	}
+}
+
+// awaitLockedG sleeps until another M finds mp's goroutine runnable, and hands its P over.
+func (mp *m) awaitLockedG() *g {
+	if mp.p != nil {
+		handoffp(mp.releasep())
+	}
+	mp.awaitP()
+	return mp.lockedg
+}

@@ -59,7 +59,6 @@ func layOut(t *tables, debug bool) (*layout, error) {
 		return nil, err
 	}
 	gaps := l.placeSegments(b, l.fileOrder(b, debug))
-	gaps = append(gaps, t.dead.gaps(b, l)...)
 	if debug { // tools such as strip keep only what lies in a section
 		gaps, l.size = nil, roundUp(l.size, sectionAlign)
 		l.tablesStart = l.size

@@ -31,15 +31,12 @@ type funcTables struct {
 	fileOffsets map[string]int
 }
 
-func encodeFuncs(b *linked.Binary, dead deadCode, opts Options) *funcTables {
+func encodeFuncs(b *linked.Binary, opts Options) *funcTables {
 	// A profiler samples any instruction, so a program that has one gets every position.
 	_, profiles := b.Symbol("runtime.SetCPUProfileRate")
 	records := make([]record, len(b.Funcs))
 	inParallel(len(records), func(i int) {
 		f := &b.Funcs[i]
-		if dead.funcs[f] {
-			f = &linked.Func{} // its record only leads on to the next
-		}
 		records[i] = describe(f, opts, profiles)
 	})
 

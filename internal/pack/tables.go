@@ -31,7 +31,6 @@ type tables struct {
 	values map[uint64][]byte // the variables' new contents, by address
 	groups []*chunk
 	funcs  *funcTables
-	dead   deadCode
 }
 
 // variable finds one of package table's variables, if the linker kept it.
@@ -79,11 +78,7 @@ func buildTables(b *linked.Binary, opts Options) *tables {
 	t.add("itabs", 4, t.itabs)
 	t.add("typelinks", 4, func() ([]byte, int) { return b.Typelinks, len(b.Typelinks) / 4 })
 	t.add("wrapped", 4, t.wrapped)
-	if !opts.Debug {
-		t.dead = findDeadCode(b, cuts)
-		t.dead.seal(t)
-	}
-	t.funcs = encodeFuncs(b, t.dead, opts)
+	t.funcs = encodeFuncs(b, opts)
 	t.add("funcIndex", 4, t.funcIndex)
 	t.addBytes("sources", t.funcs.sources)
 	t.addBytes("files", t.funcs.files)
@@ -154,7 +149,8 @@ func (t *tables) ifLinked(names ...string) (addrs []uint64) {
 func (t *tables) initTasks() (list []byte, count int) {
 	before, after := t.ifLinked("runtime.startHeapProfile", "runtime.startMetrics"), t.ifLinked("runtime.startHeapProfile")
 	for _, addr := range slices.Concat(before, t.Inits, after) {
-		if f := t.FuncAt(addr); f == nil || !doesNothing(t.Binary, f) {
+		// The linker points the task of an initialiser that was pruned to unreachableMethod.
+		if f := t.FuncAt(addr); f == nil || f.Name != "runtime.unreachableMethod" && !doesNothing(t.Binary, f) {
 			list = binary.LittleEndian.AppendUint64(list, addr)
 		}
 	}

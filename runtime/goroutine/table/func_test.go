@@ -22,7 +22,6 @@ func checkFuncs(t *testing.T, b *linked.Binary, everyPosition, hiddenLines bool)
 	// The standard library's reader vouches for ours of the linker's tables.
 	reference, err := gosym.NewTable(nil, gosym.NewLineTable(b.Contents(b.ELF.Section(".gopclntab")), first.Entry))
 	check(t, err)
-	dead := pack.DeadFuncs(b)
 	for i := range b.Funcs {
 		want := &b.Funcs[i]
 		middle := len(want.Code) / 2
@@ -31,10 +30,6 @@ func checkFuncs(t *testing.T, b *linked.Binary, everyPosition, hiddenLines bool)
 			t.Fatalf("%s+%d: debug/gosym says %s at %s:%d", want.Name, middle, fn.Name, file, line)
 		}
 		c := funcCheck{t, want, table.Find(uintptr(want.Entry)), hiddenLines}
-		if dead[want] {
-			same(c, "Entry", 0, c.got.Entry(), uintptr(want.Entry))
-			continue
-		}
 		c.header()
 		c.objects()
 		c.instructions(everyPosition)

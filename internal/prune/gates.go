@@ -1,0 +1,152 @@
+// Gates: references that a program follows only if it links something else too.
+//
+// The runtime declares its own (see runtime/link/gate.go). Those of the standard library are listed here,
+// and one that does not fit a Go release does nothing.
+
+package prune
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mote/mote/internal/object"
+)
+
+// pureInits are package initialisers that do nothing but set their package's variables.
+var pureInits = []string{
+	"errors.init", "internal/bytealg.init.0", "internal/poll.init", "io/fs.init", "iter.init",
+	"math.init", "reflect.init", "time.init", "unicode.init",
+}
+
+// onceVariables hold the result of sync.OnceFunc or the like, and no initialiser reads them.
+var onceVariables = []string{
+	"hash/crc32.castagnoliInitOnce", "hash/crc32.ieeeInitOnce", "html.entityMaps", "internal/poll.supportCopyFileRange",
+	"net.readProtocolsOnce", "net/mail.dateLayouts", "os.checkPidfdOnce", "syscall.copyenv",
+}
+
+// All that handles a reflect.Value links these, though only Value.Method makes the values that need them.
+var methodValueFuncs = []string{"reflect.makeMethodValue", "reflect.callMethod"}
+
+type gate struct {
+	opens   func() bool
+	isOpen  bool
+	waiting []*object.Symbol
+	flags   []*object.Symbol // variables of the runtime that say whether it is open
+}
+
+// holds reports whether there is a closed gate, and has the symbol wait there if so.
+func (g *gate) holds(symbol *object.Symbol) bool {
+	if g == nil || g.isOpen {
+		return false
+	}
+	g.waiting = append(g.waiting, symbol)
+	return true
+}
+
+type gates struct {
+	all      []*gate
+	ofSymbol map[*object.Symbol]*gate // every reference to it waits
+	ofReloc  map[*object.Reloc]*gate
+}
+
+func (s *search) addGate(opens func() bool, held ...*object.Symbol) *gate {
+	g := &gate{opens: opens}
+	s.gates.all = append(s.gates.all, g)
+	for _, symbol := range held {
+		s.gates.ofSymbol[symbol] = g
+	}
+	return g
+}
+
+func (s *search) findGates() {
+	s.gates = gates{ofSymbol: map[*object.Symbol]*gate{}, ofReloc: map[*object.Reloc]*gate{}}
+	for _, name := range pureInits {
+		s.gateInit(name)
+	}
+	for _, name := range onceVariables {
+		s.gateOnce(name)
+	}
+	for _, name := range methodValueFuncs {
+		s.addGate(func() bool { return s.facts.listsMethods }, s.function(name))
+	}
+	s.program.EachName("runtime", func(name string) {
+		if strings.HasSuffix(name, "Gate") {
+			s.gateRuntime(s.program.Lookup(name, object.ABI0))
+		}
+	})
+}
+
+// gateInit leaves an initialiser out until something of its package that it mentions is live.
+func (s *search) gateInit(name string) {
+	init, prefix := s.function(name), name[:strings.Index(name, ".init")+1]
+	if init == nil {
+		return
+	}
+	s.addGate(func() bool {
+		return slices.ContainsFunc(init.Relocs, func(r object.Reloc) bool {
+			return s.isLive(r.Target()) && strings.HasPrefix(r.Target().Name, prefix)
+		})
+	}, init)
+}
+
+// gateOnce holds back the functions that an initialiser wraps just before it stores the variable.
+func (s *search) gateOnce(name string) {
+	variable, initName := s.program.Lookup(name, object.ABI0), name[:strings.LastIndex(name, ".")]+".init"
+	init := s.function(initName)
+	if variable == nil || init == nil {
+		return
+	}
+	g := s.addGate(func() bool { return s.state(variable).shared })
+	for i := slices.IndexFunc(init.Relocs, func(r object.Reloc) bool { return r.Target() == variable }) - 1; i >= 0; i-- {
+		switch r, target := &init.Relocs[i], init.Relocs[i].Target(); {
+		case target == nil:
+			return
+		case strings.HasSuffix(target.Name, "·f"), strings.HasPrefix(target.Name, initName+".Once"):
+			s.gates.ofReloc[r] = g
+		case target.Flags&object.Type == 0 && target.Name != "runtime.newobject" && !strings.HasPrefix(target.Name, "sync..dict."):
+			return
+		}
+	}
+}
+
+// gateRuntime reads a variable of the runtime's type gate: a slice of interfaces, each a function or a flag.
+func (s *search) gateRuntime(variable *object.Symbol) {
+	const interfaceSize, dataField = 16, 8
+	if variable == nil || variable.TargetAt(0) == nil {
+		return
+	}
+	g := s.addGate(func() bool { return s.state(variable).user != nil })
+	s.gates.ofReloc[&variable.Relocs[0]] = s.addGate(func() bool { return false }) // the list itself is never linked
+	for _, r := range variable.TargetAt(0).Relocs {
+		if r.At%interfaceSize != dataField {
+			continue
+		} else if element := r.Target(); strings.HasSuffix(element.Name, "·f") {
+			s.gates.ofSymbol[element.TargetAt(0)] = g
+		} else {
+			g.flags = append(g.flags, element)
+		}
+	}
+}
+
+func (s *search) openGates() {
+	for _, g := range s.gates.all {
+		if !g.isOpen && g.opens() {
+			g.isOpen = true
+			for _, symbol := range g.waiting {
+				s.reach(symbol, sized)
+			}
+		}
+	}
+}
+
+// closeGates tells the runtime which of its parts are left out.
+func (s *search) closeGates() {
+	for _, g := range s.gates.all {
+		for _, flag := range g.flags {
+			if !g.isOpen {
+				flag.Edit()
+				clear(flag.Data)
+			}
+		}
+	}
+}

@@ -109,6 +109,15 @@ func (b *Binary) Symbol(name string) (elf.Symbol, bool) {
 	return s, ok
 }
 
+// symbolSize returns the size of the largest symbol at an address.
+func (b *Binary) symbolSize(addr uint64) (size int) {
+	i, _ := slices.BinarySearchFunc(b.Symbols, addr, func(s elf.Symbol, addr uint64) int { return cmp.Compare(s.Value, addr) })
+	for ; i < len(b.Symbols) && b.Symbols[i].Value == addr; i++ {
+		size = max(size, int(b.Symbols[i].Size))
+	}
+	return size
+}
+
 // Contents returns a section's bytes as they are in the file.
 func (b *Binary) Contents(s *elf.Section) []byte {
 	if s.Type == elf.SHT_NOBITS {

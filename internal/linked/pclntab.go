@@ -5,6 +5,7 @@ package linked
 import (
 	"fmt"
 	"math"
+	"slices"
 )
 
 const (
@@ -183,7 +184,11 @@ func (p *pclntab) intern(addr uint64) string {
 // check cuts the padding off a function's code and verifies what Func's users rely on.
 func (p *pclntab) check(f *Func) {
 	if n := len(f.SPDelta); n > 0 {
-		f.Code = f.Code[:min(f.SPDelta[n-1].End, f.Size)]
+		described := f.SPDelta[n-1].End
+		f.Code = f.Code[:min(described, f.Size)]
+		if size := p.symbolSize(f.Entry); 0 < size && size < described {
+			f.fitTrailer(size, described)
+		}
 	}
 	for i, run := range f.SPDelta {
 		// Only vfork takes its return address off the stack, and signals are blocked meanwhile.
@@ -207,6 +212,25 @@ func (p *pclntab) check(f *Func) {
 				if run.Value == i {
 					f.inline[j].Value = -1
 				}
+			}
+		}
+	}
+}
+
+// fitTrailer mends the tables of a function whose last instructions package prune has replaced with a call and a jump.
+// Those two get the values of the old jump, which has the position of the function's entry.
+func (f *Func) fitTrailer(size, oldSize int) {
+	const call, shortJump, jump, shortReach = 5, 2, 5, 128
+	start := size - call - jump
+	if size <= shortReach {
+		start = size - call - shortJump
+	}
+	f.Code = f.Code[:size]
+	for _, t := range []*Table{&f.SPDelta, &f.Unsafe, &f.MapIndex, &f.Bounds, &f.Line, &f.file, &f.inline} {
+		if i := slices.IndexFunc(*t, func(run Run) bool { return run.End >= start }); i >= 0 {
+			before, trailer := Run{start, (*t)[i].Value}, Run{size, t.At(oldSize - 1)}
+			if *t = append((*t)[:i], before, trailer); before.Value == trailer.Value {
+				*t = append((*t)[:i], trailer)
 			}
 		}
 	}

@@ -45,9 +45,7 @@ const (
 
 	symbolABI, symbolKind, symbolFlags, symbolLength, symbolSize = 8, 10, 11, 13, 21
 	relocWidth, relocKind, relocAddend, relocTarget, relocSize   = 4, 5, 7, 15, 23
-
-	auxSize     = 9
-	auxFuncdata = 2
+	auxSize                                                      = 9
 )
 
 // A ref names a symbol from within one object: by a package's place in blockPackages, or one of
@@ -134,7 +132,7 @@ func (o *object) symbol(number int) *Symbol {
 		return s
 	}
 	var s *Symbol
-	if name, shared := o.sharedName(number); !shared {
+	if name, shared := o.sharedName(number); !shared && number < o.first(blockNamedRefs) {
 		s = o.decode(number)
 	} else if winner := o.program.definitions[name]; winner == (place{o, number}) {
 		s = o.decode(number)
@@ -151,5 +149,6 @@ func (o *object) sharedName(number int) (name, bool) {
 	record := o.record(number)
 	n := name{view(o.text(record)), ABI(le.Uint16(record[symbolABI:]))}
 	hashed := o.first(blockShortHashedDefs) <= number && number < o.first(blockNamedDefs)
-	return n, n.text != "" && n.abi != abiStatic && !hashed
+	forDebuggers := kindFirstDWARF <= record[symbolKind] && record[symbolKind] <= kindLastDWARF
+	return n, n.text != "" && n.abi != abiStatic && !hashed && !forDebuggers
 }

@@ -123,9 +123,6 @@ func (p *Program) EachName(path string, visit func(string)) {
 
 // define prefers a definition with contents, then the larger, then the first.
 func (p *Program) define(candidate place) {
-	if kind := candidate.record()[symbolKind]; kindFirstDWARF <= kind && kind <= kindLastDWARF {
-		return
-	}
 	n, shared := candidate.object.sharedName(candidate.number)
 	if !shared {
 		return

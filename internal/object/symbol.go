@@ -120,16 +120,28 @@ func (s *Symbol) TargetAt(at int) *Symbol {
 	return nil
 }
 
-// Funcdata visits a function's stack maps and the like, some of which refer to other symbols.
-func (s *Symbol) Funcdata(visit func(*Symbol)) {
+// An AuxKind says what an auxiliary symbol tells about a function.
+type AuxKind uint8
+
+const (
+	AuxFuncdata   AuxKind = 2 // stack maps and the like
+	AuxDWARFInfo  AuxKind = 3
+	AuxDWARFLines AuxKind = 6
+)
+
+// Aux visits a function's auxiliary symbols of one kind.
+func (s *Symbol) Aux(kind AuxKind, visit func(*Symbol)) {
 	for aux := range slices.Chunk(s.object.part(blockAux, blockAuxIndex, auxSize, s.number), auxSize) {
-		if aux[0] == auxFuncdata {
-			visit(s.object.resolve(readRef(aux[1:])))
+		if AuxKind(aux[0]) != kind {
+			continue
+		}
+		if symbol := s.object.resolve(readRef(aux[1:])); symbol != nil {
+			visit(symbol)
 		}
 	}
 }
 
-// Edit marks the symbol for writing. Shortening its Data shortens the symbol.
+// Edit marks the symbol for writing. If its Data changes length, so does the symbol.
 func (s *Symbol) Edit() {
 	if s.object.changed[s.number] == nil {
 		s.object.changed[s.number], s.Data = s, slices.Clone(s.Data)

@@ -99,7 +99,7 @@ func (o *object) encodeRecords(changed []int) []byte {
 	for _, number := range changed {
 		s, record := o.changed[number], records[number*symbolSize:]
 		le.PutUint16(record[symbolFlags:], uint16(s.Flags))
-		if len(s.Data) < len(o.data(number)) || s.object == nil {
+		if len(s.Data) != len(o.data(number)) || s.object == nil {
 			le.PutUint32(record[symbolLength:], uint32(len(s.Data)))
 		}
 	}

@@ -51,6 +51,9 @@ func (s *search) cut() {
 				r.Weak = true
 			}
 		}
+		if symbol.IsFunc() {
+			s.shareTrailer(symbol)
+		}
 	}
 	s.closeGates()
 }

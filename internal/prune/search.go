@@ -115,7 +115,7 @@ func (s *search) visit(symbol *object.Symbol) {
 	case symbol.IsFunc():
 		n = s.needOfCode(symbol)
 		s.methods.anyExported = s.methods.anyExported || symbol.Flags&object.ReflectMethod != 0
-		symbol.Funcdata(func(data *object.Symbol) { s.reach(data, sized) })
+		symbol.Aux(object.AuxFuncdata, func(data *object.Symbol) { s.reach(data, sized) })
 	}
 	for i := range symbol.Relocs {
 		r := &symbol.Relocs[i]

@@ -19,8 +19,8 @@ type stack struct{ lo, hi uintptr }
 const (
 	stackMin = 2 << 10
 
-	// Below the guard there is room for a chain of nosplit functions and one small frame.
-	stackGuard = abi.StackNosplitBase + abi.StackSmall
+	// Below the guard there is room for a chain of nosplit functions, one small frame, and the extra call in asm/morestack_amd64.s.
+	stackGuard = abi.StackNosplitBase + abi.StackSmall + ptrSize
 
 	// A dead goroutine keeps a stack up to this size, so that the next one need not grow it again.
 	maxIdleStack = 32 << 10

@@ -78,6 +78,16 @@ func TestMemoryGoesBack(t *testing.T) {
 	}
 }
 
+func TestIdleCollection(t *testing.T) {
+	t.Parallel()
+	for _, name := range []string{"quiet-with-collector-off", "quiet-forces-nothing"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			expect(t, run(program(t, "memory", name)), harness.Success, "")
+		})
+	}
+}
+
 func expectFatal(t *testing.T, got harness.Result, message string) {
 	t.Helper()
 	expect(t, got, "exit status 2", "")

@@ -1,6 +1,6 @@
 //go:build mote
 
-// Finalizers, cleanups and pinning, as programs see them.
+// Finalizers and cleanups, as programs see them. How the collector finds them due is in watch.go.
 //
 // Each kind has a goroutine that exists only while calls are due, so a finalizer that blocks holds up no cleanup.
 
@@ -13,14 +13,20 @@ import (
 	"github.com/mote/mote/runtime/goroutine/table"
 )
 
+// A callQueue is guarded by watchers.lock, which no one holds while the world is stopped.
 type callQueue struct {
-	due     *watcher // guarded by watchers.lock
-	running bool
+	due     *watcher
+	running bool // it has a goroutine
 
-	begun, finished uint64 // calls
+	queued, executed uint64 // calls in all; only that goroutine counts the second
 }
 
 var finalizerQueue, cleanupQueue callQueue
+
+func (q *callQueue) add(w *watcher) {
+	w.push(&q.due)
+	q.queued++
+}
 
 // startFinalizers is called after each collection.
 func startFinalizers() {
@@ -46,29 +52,35 @@ func (q *callQueue) start(body func()) {
 	watchers.lock.unlock()
 }
 
+// run takes all that is due at once, so that later calls cannot keep overtaking an earlier one.
 func (q *callQueue) run() {
-	for {
-		watchers.lock.lock()
-		w := q.due
-		if q.running = w != nil; w == nil {
-			watchers.lock.unlock()
-			systemGoroutines.Add(-1)
-			return
+	gp := getg()
+	for w := q.takeDue(); w != nil; w = q.takeDue() {
+		for ; w != nil; w = w.next {
+			gp.system = false // tracebacks have to show a call that is stuck
+			w.call(w)
+			gp.system = true
+			q.executed++
 		}
-		q.due, w.next = w.next, nil
-		q.begun++
-		watchers.lock.unlock()
-		w.call(w)
-		q.finished++
 	}
+	systemGoroutines.Add(-1)
+}
+
+// takeDue empties the queue. If it returns nil, the goroutine has to end.
+func (q *callQueue) takeDue() *watcher {
+	watchers.lock.lock()
+	due := q.due
+	q.due, q.running = nil, due != nil
+	watchers.lock.unlock()
+	return due
 }
 
 // awaitIdle reports whether all due calls were made within the timeout. The tests of sync and unique need it.
 func (q *callQueue) awaitIdle(timeout int64) bool {
-	for deadline := deadlineAfter(nanotime(), timeout); q.running && nanotime() < deadline; {
+	for deadline := deadlineAfter(nanotime(), timeout); q.executed < q.queued && nanotime() < deadline; {
 		timeSleep(100 * microsecond)
 	}
-	return !q.running
+	return q.executed == q.queued
 }
 
 //go:linkname unique_awaitCleanups unique.runtime_blockUntilEmptyCleanupQueue
@@ -92,14 +104,19 @@ func SetFinalizer(obj any, finalizer any) {
 	if !inHeap(addr, "runtime.SetFinalizer: pointer not in allocated block", fatal) {
 		return
 	}
+	// Stock Go packs tiny objects without pointers together, and so cannot refuse a pointer into one.
 	if elem := object._type.Elem(); objectBase(addr) != addr && (elem.Pointers() || elem.Size_ >= 16) {
 		fatal("runtime.SetFinalizer: pointer not at beginning of allocated block")
 	}
 	if fn._type == nil {
 		removeWatcher(addr, watchFinalizer, 0)
-		return
+	} else {
+		addFinalizer(addr, newFinalizer(object._type, fn))
 	}
-	w := newFinalizer(object._type, fn)
+	KeepAlive(obj) // this may be its last use, and a finalizer must not come due while it is being removed
+}
+
+func addFinalizer(addr uintptr, w *watcher) {
 	w.addr = addr
 	gcHooks.markFinalized, gcHooks.startFinalizers = markFinalized, startFinalizers
 	watchers.lock.lock()
@@ -108,7 +125,6 @@ func SetFinalizer(obj any, finalizer any) {
 	}
 	addWatcher(w)
 	watchers.lock.unlock()
-	KeepAlive(obj)
 }
 
 // inHeap tells a heap object from a global, which never dies. It complains of anything else.
@@ -129,6 +145,7 @@ type (
 	manyResults [1 << 20]byte
 )
 
+// callFinalizer passes two words, which make an interface. A function that takes a pointer ignores the second.
 func callFinalizer[Results any](w *watcher) {
 	first := w.arg
 	if w.header != nil {
@@ -140,6 +157,7 @@ func callFinalizer[Results any](w *watcher) {
 func callWithFewResults(w *watcher)  { callFinalizer[fewResults](w) }
 func callWithManyResults(w *watcher) { callFinalizer[manyResults](w) }
 
+// newFinalizer checks that fn can take a pointer of type object, and works out how to call it.
 func newFinalizer(object *_type, fn *eface) *watcher {
 	signature := fn._type.FuncType()
 	if signature == nil {
@@ -159,6 +177,7 @@ func newFinalizer(object *_type, fn *eface) *watcher {
 	switch parameter := signature.InSlice()[0]; {
 	case parameter == object:
 	case parameter.Kind() == abi.Pointer && parameter.Elem() == object.Elem() && (!parameter.HasName() || !object.HasName()):
+		// assignable, though not identical
 	case parameter.Kind() != abi.Interface:
 		refuse("")
 	case len(parameter.InterfaceType().Methods) == 0:
@@ -241,42 +260,5 @@ func panicText(text string) { panic(text) }
 func (c Cleanup) Stop() {
 	if c.id != 0 {
 		removeWatcher(c.addr, watchCleanup, c.id)
-	}
-}
-
-// A Pinner keeps objects in place until Unpin. Objects in the heap never move, so it has only to keep them alive.
-type Pinner struct{ pins *pins }
-
-type pins struct{ objects []unsafe.Pointer }
-
-// Pin pins the object that pointer points into.
-func (p *Pinner) Pin(pointer any) {
-	e := efaceOf(&pointer)
-	if e._type == nil {
-		panic(errorString("runtime.Pinner: argument is nil"))
-	}
-	if kind := e._type.Kind(); kind != abi.Pointer && kind != abi.UnsafePointer {
-		panic(errorString(joinText("runtime.Pinner: argument is not a pointer: ", typeString(e._type))))
-	}
-	if p.pins == nil {
-		p.pins = new(pins)
-		SetFinalizer(p.pins, (*pins).checkReleased)
-	}
-	if objectBase(uintptr(e.data)) != 0 {
-		p.pins.objects = append(p.pins.objects, e.data)
-	}
-}
-
-// Unpin releases every object that p has pinned.
-func (p *Pinner) Unpin() {
-	if p.pins != nil {
-		clear(p.pins.objects)
-		p.pins.objects = p.pins.objects[:0]
-	}
-}
-
-func (p *pins) checkReleased() {
-	if len(p.objects) != 0 {
-		panic(errorString("runtime.Pinner: found leaking pinned pointer; forgot to call Unpin()?"))
 	}
 }

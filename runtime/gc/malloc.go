@@ -4,14 +4,13 @@
 //
 // The fast path bumps a pointer in the P's cache. It makes no call, so nothing can come between reading
 // the P and using it. Collections start only on the slow path, when a run is used up.
+//
+// Package heap deals in addresses, which keep nothing alive. So from taking a slot until its address has become
+// a pointer, no collection may run: the fast path has no stack check there, and the slow paths hold the M.
 
 package runtime
 
 import (
-	"internal/abi"
-	"internal/runtime/atomic"
-	"internal/runtime/gc"
-	"internal/runtime/math"
 	"unsafe"
 
 	"github.com/mote/mote/runtime/gc/heap"
@@ -54,10 +53,10 @@ func initHeap() {
 
 //go:nosplit
 func newobject(t *_type) unsafe.Pointer {
-	if size := t.Size_; size-1 < heap.MaxSmall {
+	if size := t.Size_; 0 < size && size <= heap.MaxSmall {
 		pointers := uint8(0)
 		if t.PtrBytes != 0 {
-			pointers = *t.GCData
+			pointers = *t.GCData // a type this small has a mask, of one byte
 		}
 		if p := takeSmall(wordsFor(size), pointers); p != 0 {
 			return add(nil, p)
@@ -99,7 +98,7 @@ func mallocgc(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 			return p
 		}
 		return allocSlow(heap.SmallClass(words, pointers), words*ptrSize, nil)
-	case t != nil && t.TFlag&abi.TFlagGCMaskOnDemand != 0:
+	case t != nil && lacksMask(t):
 		t = scannable(t)
 	}
 	if size > heap.MaxMedium {
@@ -122,6 +121,7 @@ var earlyClasses = [...]struct{ slotSize, left uint16 }{{128, 150}, {512, 21}}
 // noPointers is the type of pointer-free objects there. No element of it fits in a slot, so none is scanned.
 var noPointers = _type{Size_: heap.MaxMedium}
 
+// allocEarly returns nil once the program has outgrown them. It needs no lock, as it stops when threads start.
 func allocEarly(size uintptr, t *_type) unsafe.Pointer {
 	for i := range earlyClasses {
 		if early := &earlyClasses[i]; size <= uintptr(early.slotSize) {
@@ -139,21 +139,14 @@ func allocEarly(size uintptr, t *_type) unsafe.Pointer {
 	return nil
 }
 
-func newarray(t *_type, n int) unsafe.Pointer {
-	size, overflow := math.MulUintptr(t.Size_, uintptr(n))
-	if overflow || size > maxAlloc || n < 0 {
-		panic(plainError("runtime: allocation size out of range"))
-	}
-	return mallocgc(size, t, true)
-}
-
+// allocSlow opens a new run of the class, and takes its first slot.
 func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 	collectIfDue(0)
 	for retried := false; ; retried = true {
 		mp := acquirem()
 		c := &mp.p.cache
 		p := c.Take(class, slotSize, (*heap.Type)(unsafe.Pointer(t))) // we may be on another P by now
-		if p == 0 && (c.Refill(&mheap, class) || c.supply(class) && c.Refill(&mheap, class)) {
+		if p == 0 && c.refill(class) {
 			p = c.Take(class, slotSize, (*heap.Type)(unsafe.Pointer(t)))
 			if sampleAlloc != nil {
 				sampleAlloc(p)
@@ -169,13 +162,20 @@ func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 	}
 }
 
-func (c *allocCache) supply(class heap.Class) bool {
-	lockHeap()
-	ok := mheap.Supply(&c.Cache, class)
-	heapLock.unlock()
-	return ok
+// refill takes the lock only if the cache is out of pages. It fails if the kernel has no more.
+func (c *allocCache) refill(class heap.Class) bool {
+	for !c.Refill(&mheap, class) {
+		lockHeap()
+		ok := mheap.Supply(&c.Cache, class)
+		heapLock.unlock()
+		if !ok {
+			return false
+		}
+	}
+	return true
 }
 
+// lockHeap also sets the heap up, at its first use.
 func lockHeap() {
 	heapLock.lock()
 	if allocateBytes == nil {
@@ -215,9 +215,9 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 // makeRoom is called when the kernel refuses more memory.
 func makeRoom(retried bool) {
 	if retried || !preemptible() {
-		outOfMemory()
+		systemstack(outOfMemory) // from there a crash shows every goroutine, as any may be to blame
 	}
-	collect(forcedByMemory)
+	reclaim()
 }
 
 // report tells the collector what the cache has taken, in batches to keep Ps off the shared counter.
@@ -226,60 +226,6 @@ func (c *allocCache) report() {
 	if taken := c.Taken.Bytes - c.reported; taken >= batch || checking {
 		c.reported += taken
 		collector.heapBytes.Add(int64(taken))
-	}
-}
-
-// roundupsize returns the capacity in bytes that stock Go gives a slice of the given size.
-// Programs can see it, so we keep it, though our own classes differ.
-func roundupsize(size uintptr, noscan bool) uintptr {
-	if size > gc.MaxSmallSize-gc.MallocHeaderSize {
-		return max(size, alignUp(size, gc.PageSize))
-	}
-	header := uintptr(0)
-	if !noscan && size > gc.MinSizeForMallocHeader {
-		header = gc.MallocHeaderSize
-	}
-	var class uint8
-	if size += header; size <= gc.SmallSizeMax {
-		class = gc.SizeToSizeClass8[(size+gc.SmallSizeDiv-1)/gc.SmallSizeDiv]
-	} else {
-		class = gc.SizeToSizeClass128[(size-gc.SmallSizeMax+gc.LargeSizeDiv-1)/gc.LargeSizeDiv]
-	}
-	return uintptr(gc.SizeClassToSize[class]) - header
-}
-
-// scannable returns a type with a pointer mask that describes the same memory as an array of t.
-// The compiler and reflect leave out the masks of large types.
-func scannable(t *_type) *_type {
-	for t.TFlag&abi.TFlagGCMaskOnDemand != 0 && t.Kind() == abi.Array {
-		t = t.Elem()
-	}
-	if slot := (*atomic.UnsafePointer)(unsafe.Pointer(t.GCData)); t.TFlag&abi.TFlagGCMaskOnDemand != 0 && slot.Load() == nil {
-		// The slot is hidden from the collector. Types are never freed, as reflect caches them all.
-		words := int(t.PtrBytes/ptrSize+63) / 64
-		mask := persistentalloc(uintptr(words) * 8)
-		addPointerBits(sliceAt[uint64](mask, words), t, 0)
-		slot.StoreNoWB(mask)
-	}
-	return t
-}
-
-func addPointerBits(mask []uint64, t *_type, offset uintptr) {
-	switch {
-	case t.PtrBytes == 0:
-	case t.TFlag&abi.TFlagGCMaskOnDemand == 0:
-		for i := range t.PtrBytes / ptrSize {
-			word := offset/ptrSize + i
-			mask[word/64] |= uint64(*(*byte)(add(unsafe.Pointer(t.GCData), i/8))>>(i%8)&1) << (word % 64)
-		}
-	case t.Kind() == abi.Array:
-		for i := range t.ArrayType().Len {
-			addPointerBits(mask, t.Elem(), offset+i*t.Elem().Size_)
-		}
-	default:
-		for _, field := range t.StructType().Fields {
-			addPointerBits(mask, field.Typ, offset+field.Offset)
-		}
 	}
 }
 

@@ -17,14 +17,14 @@ import (
 var marking struct {
 	lock    mutex
 	cycle   uint32 // odd while marking is open to helpers
-	busy    uint32
-	markers int // how many have joined
+	busy    uint32 // how many markers have work, or may find some
+	markers int    // how many have joined
 	pool    heap.Pool
 
 	nextJob   atomic.Uintptr
 	rootBytes atomic.Uint64
 	_         [64]byte
-	hungry    uint32
+	hungry    uint32 // every marker polls it, so it has a cache line to itself
 	_         [64]byte
 }
 
@@ -35,6 +35,12 @@ const (
 
 	goroutinesPerJob = 64
 )
+
+// A marker is a P's state for marking.
+type marker struct {
+	heap.Marker
+	stackScan
+}
 
 // mark marks all that is reachable, and returns how many threads took part.
 func mark() (markers int) {
@@ -52,7 +58,7 @@ func mark() (markers int) {
 	if collector.live.Bytes > threadedHeap && !lean {
 		needThreads()
 	}
-	parallel := threads.started && collector.live.ScanBytes+collector.rootBytes > parallelScan && threads.severalProcs()
+	parallel := threads.started && expectedScan() > parallelScan && threads.severalProcs()
 	mk.Begin(&mheap, parallel)
 	for !mk.guesses.Empty() {
 		mk.Mark(mk.guesses.Pop())
@@ -73,6 +79,9 @@ func mark() (markers int) {
 	}
 	return marking.markers
 }
+
+// expectedScan is the bytes that the last collection scanned.
+func expectedScan() uint64 { return collector.live.ScanBytes + collector.rootBytes }
 
 func (mk *marker) markAlone() {
 	marking.markers = 1
@@ -102,11 +111,12 @@ func severalProcs() bool {
 func recruitMarkers() {
 	world.errand = helpMark
 	announce()
-	wanted := (collector.live.ScanBytes + collector.rootBytes) / parallelScan
+	wanted := expectedScan() / parallelScan
 	for ; wanted > 0 && startIdleP(false); wanted-- {
 	}
 }
 
+// helpMark is the errand of a paused M, which may get to it when marking is over.
 func helpMark() {
 	marking.lock.lock()
 	cycle := marking.cycle
@@ -123,21 +133,19 @@ func helpMark() {
 	}
 }
 
-// A marker is a P's state for marking.
-type marker struct {
-	heap.Marker
-	stackScan
-}
-
+// work is one thread's part in marking together.
 func (mk *marker) work(cycle uint32) {
 	for mk.markRoots(marking.nextJob.Add(1) - 1) {
 		mk.drain()
 	}
-	for mk.drain(); mk.awaitWork(cycle); mk.drain() {
+	mk.drain() // the guesses, if others took every job
+	for mk.awaitWork(cycle) {
+		mk.drain()
 	}
 	mk.End()
 }
 
+// drain scans until mk has nothing left, and shares whenever another marker is hungry.
 func (mk *marker) drain() {
 	for !mk.Drain(&marking.hungry) {
 		marking.lock.lock()
@@ -151,7 +159,7 @@ func (mk *marker) drain() {
 func (mk *marker) awaitWork(cycle uint32) bool {
 	marking.lock.lock()
 	marking.busy--
-	for wait := backoff(0); marking.cycle == cycle; marking.lock.lock() {
+	for wait := backoff(0); marking.cycle == cycle; {
 		if !marking.pool.Empty() {
 			marking.busy++
 			mk.Take(&marking.pool, marking.markers-int(marking.busy))
@@ -168,12 +176,14 @@ func (mk *marker) awaitWork(cycle uint32) bool {
 		for atomic.Load(&marking.hungry) != 0 && atomic.Load(&marking.busy) != 0 && atomic.Load(&marking.cycle) == cycle {
 			wait.step()
 		}
+		marking.lock.lock()
 	}
 	marking.lock.unlock()
 	return false
 }
 
 // markRoots does one job, and reports whether there was one with that number.
+// The first is the globals, and each of the others a batch of goroutines.
 func (mk *marker) markRoots(job uintptr) bool {
 	if job == 0 {
 		mk.markGlobals()
@@ -182,7 +192,7 @@ func (mk *marker) markRoots(job uintptr) bool {
 	first := (job - 1) * goroutinesPerJob
 	for i := first; i < min(first+goroutinesPerJob, allglen); i++ {
 		if gp := gAt(i); gp.status() != _Gdead && !gp.interrupted {
-			if gp != world.stopper {
+			if gp != world.stopper { // its stack holds the closure that we are running; see collect
 				shrinkstack(gp)
 			}
 			mk.scanG(gp)

@@ -45,9 +45,9 @@ func (mk *marker) scanG(gp *g) {
 	marking.rootBytes.Add(int64(gp.stack.hi - f.sp + goroutineWeight))
 	for ; f.valid(); f.next() {
 		switch {
-		case f.site.kind == table.AsyncPreempt:
+		case f.site.kind == table.AsyncPreempt: // the saved registers
 			mk.guess(f.sp, f.fp)
-		case f.callee == table.AsyncPreempt:
+		case f.callee == table.AsyncPreempt: // the frame that the signal stopped
 			mk.guess(f.sp, f.fp+f.site.fn.ArgsSize())
 		default:
 			f.eachLiveSpan(mk.followWords)
@@ -70,6 +70,7 @@ func (mk *marker) followWords(addr uintptr, mask uint64) {
 	}
 }
 
+// follow sorts a word that is, or in an interrupted goroutine may be, a pointer.
 func (mk *marker) follow(p uintptr) {
 	switch {
 	case mk.gp.stack.contains(p):
@@ -81,6 +82,7 @@ func (mk *marker) follow(p uintptr) {
 	}
 }
 
+// traceObjects scans the stack objects that something live points to.
 func (mk *marker) traceObjects() {
 	for !mk.pointers.Empty() {
 		if object := mk.objectAround(mk.pointers.Pop()); object != nil {

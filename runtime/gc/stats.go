@@ -35,8 +35,8 @@ func pauseHistory() *gcHistory {
 }
 
 func recordCycle(cause gcCause, start int64, before uint64, markers int) {
-	if collector.first == 0 {
-		collector.first = start
+	if collector.firstStart == 0 {
+		collector.firstStart = start
 	}
 	pause := uint64(nanotime() - start)
 	weak_recordPause(pause)
@@ -44,17 +44,17 @@ func recordCycle(cause gcCause, start int64, before uint64, markers int) {
 		gcHooks.countPause(pause)
 	}
 	collector.cycles++
-	if cause != heapGrew {
+	if cause.forced() {
 		collector.forced++
 	}
 	if level := godebug("gctrace"); level != "" && level != "0" {
 		printlock()
 		print("gc ", collector.cycles, " @")
-		printThousandths(uint64(start-collector.first) / millisecond)
+		printThousandths(uint64(start-collector.firstStart) / millisecond)
 		print("s: ")
 		printThousandths(pause / microsecond)
 		print(" ms pause, ", before>>20, "->", collector.live.Bytes>>20, " MB, ", collector.goal>>20, " MB goal, ", markers, " P")
-		if cause != heapGrew {
+		if cause.forced() {
 			print(" (forced)")
 		}
 		print("\n")
@@ -108,7 +108,7 @@ func (m *MemStats) read() {
 	if h := pauseHistory(); h != nil {
 		m.PauseNs, m.PauseEnd, m.PauseTotalNs = h.pauses, h.ends, h.totalPause
 		m.LastGC = h.ends[(collector.cycles-1)%historyLength]
-		m.GCCPUFraction = float64(h.totalPause) / float64(nanotime()-collector.first)
+		m.GCCPUFraction = float64(h.totalPause) / float64(nanotime()-collector.firstStart)
 	}
 }
 

@@ -28,11 +28,11 @@ type watcher struct {
 	next *watcher
 	addr uintptr
 	kind watchKind
-	id   uint64
+	id   uint64 // tells an object's cleanups apart, or names its bubble
 
 	call   func(*watcher) // runs a finalizer or cleanup
 	fn     unsafe.Pointer // the program's function, or a weak pointer's handle
-	arg    unsafe.Pointer
+	arg    unsafe.Pointer // a cleanup's boxed argument, or a finalizer's object once it is due
 	header unsafe.Pointer // the first word of arg as an interface, if fn takes one
 }
 
@@ -45,28 +45,35 @@ var watchers struct {
 }
 
 func bucketFor(addr uintptr) **watcher {
-	const spread = 0x9e3779b97f4a7c15
 	// Pages are scattered, but neighbours in a page get neighbouring buckets, which spares cache misses.
-	return &watchers.buckets[(addr/heap.PageSize*spread>>32+addr/16)&uintptr(len(watchers.buckets)-1)]
+	hash := (addr/heap.PageSize*goldenRatio)>>32 + addr/16
+	return &watchers.buckets[hash&uintptr(len(watchers.buckets)-1)]
 }
 
 // addWatcher is called with the lock held, and with the object kept alive.
 func addWatcher(w *watcher) {
 	gcHooks.settleWatchers = settleWatchers
 	watchers.kinds |= 1 << w.kind
-	const fewest = 8
-	if old := watchers.buckets; watchers.count >= len(old) || len(old) > 64*(watchers.count+fewest) {
-		watchers.buckets = make([]*watcher, fewest<<sys.Len64(uint64(watchers.count/fewest)))
-		for _, list := range old {
-			for list != nil {
-				moved := list
-				list = list.next
-				moved.push(bucketFor(moved.addr))
-			}
-		}
+	if size := len(watchers.buckets); watchers.count >= size || size > 64*(watchers.count+minBuckets) {
+		resizeWatchers()
 	}
 	w.push(bucketFor(w.addr))
 	watchers.count++
+}
+
+const minBuckets = 8
+
+// resizeWatchers makes the number of buckets the next power of two above that of the records.
+func resizeWatchers() {
+	old := watchers.buckets
+	watchers.buckets = make([]*watcher, minBuckets<<sys.Len64(uint64(watchers.count/minBuckets)))
+	for _, list := range old {
+		for list != nil {
+			w := list
+			list = w.next
+			w.push(bucketFor(w.addr))
+		}
+	}
 }
 
 func (w *watcher) push(list **watcher) { w.next, *list = *list, w }
@@ -110,6 +117,8 @@ func markFinalized(marker *heap.Marker) {
 func settleWatchers() {
 	collector.watcherBytes = uint64(watchers.count)*uint64(unsafe.Sizeof(watcher{})) + uint64(len(watchers.buckets))*ptrSize
 	eachOrphan(1<<watchWeak, func(w *watcher) { *(*uintptr)(w.fn) = 0 })
+
+	// All are found before any is marked, as one tiny object may have several finalizers.
 	var revived *watcher
 	eachOrphan(1<<watchFinalizer, func(w *watcher) { w.next, revived = revived, w })
 	marker := &getg().m.p.marker
@@ -117,12 +126,13 @@ func settleWatchers() {
 		w := revived
 		revived, w.arg = w.next, add(nil, w.addr)
 		marker.Mark(w.addr)
-		w.push(&finalizerQueue.due)
+		finalizerQueue.add(w)
 	}
 	marker.drain()
+
 	eachOrphan(1<<watchCleanup|1<<watchBubble, func(w *watcher) {
 		if w.kind == watchCleanup {
-			w.push(&cleanupQueue.due)
+			cleanupQueue.add(w)
 		}
 	})
 }
@@ -148,8 +158,8 @@ func eachOrphan(kinds uint, visit func(*watcher)) {
 // A weak pointer is a pointer to a handle, which holds an address that the collector does not follow.
 // One address has one handle, so that weak pointers compare equal.
 //
-//go:linkname weak_register weak.runtime_registerWeakPointer
-func weak_register(p unsafe.Pointer) unsafe.Pointer {
+//go:linkname registerWeakPointer weak.runtime_registerWeakPointer
+func registerWeakPointer(p unsafe.Pointer) unsafe.Pointer {
 	if start, end := table.StaticData(); start <= uintptr(p) && uintptr(p) < end {
 		return add(p, immortalHandle)
 	}
@@ -173,8 +183,8 @@ func weak_register(p unsafe.Pointer) unsafe.Pointer {
 // A global never dies, so its handle is just its address plus this, which no heap address has.
 const immortalHandle = 1 << 46
 
-//go:linkname weak_strengthen weak.runtime_makeStrongFromWeak
-func weak_strengthen(handle unsafe.Pointer) unsafe.Pointer {
+//go:linkname makeStrongFromWeak weak.runtime_makeStrongFromWeak
+func makeStrongFromWeak(handle unsafe.Pointer) unsafe.Pointer {
 	if uintptr(handle)&immortalHandle != 0 {
 		return unsafe.Add(handle, -immortalHandle)
 	}

@@ -8,6 +8,7 @@
 package runtime
 
 import (
+	"internal/runtime/gc"
 	"internal/runtime/math"
 	"internal/runtime/sys"
 	"unsafe"
@@ -35,12 +36,12 @@ func allocateFilling(size, used uintptr) unsafe.Pointer {
 	return p
 }
 
-// allocateArray is allocateFilling for elements that may hold pointers.
-func allocateArray(elem *_type, size, used uintptr) unsafe.Pointer {
-	if elem.Pointers() {
-		return mallocgc(size, elem, true)
+func newarray(elem *_type, n int) unsafe.Pointer {
+	size, ok := arraySize(elem, n)
+	if !ok {
+		panic(plainError("runtime: allocation size out of range"))
 	}
-	return allocateFilling(size, used)
+	return mallocgc(size, elem, true)
 }
 
 //go:linkname makeslice
@@ -67,7 +68,12 @@ func makeslicecopy(elem *_type, len, fromLen int, from unsafe.Pointer) unsafe.Po
 		panicmakeslicelen()
 	}
 	copied := uintptr(min(len, fromLen)) * elem.Size_
-	p := allocateArray(elem, size, copied)
+	var p unsafe.Pointer
+	if elem.Pointers() {
+		p = mallocgc(size, elem, true)
+	} else {
+		p = allocateFilling(size, copied)
+	}
 	memmove(p, from, copied)
 	return p
 }
@@ -99,6 +105,25 @@ func grownCapacity(old, needed int) int {
 	return old
 }
 
+// roundupsize returns the capacity in bytes that stock Go gives a slice of the given size.
+// Programs can see it, so we keep it, though our own classes differ.
+func roundupsize(size uintptr, noscan bool) uintptr {
+	if size > gc.MaxSmallSize-gc.MallocHeaderSize {
+		return max(size, alignUp(size, gc.PageSize))
+	}
+	header := uintptr(0)
+	if !noscan && size > gc.MinSizeForMallocHeader {
+		header = gc.MallocHeaderSize
+	}
+	var class uint8
+	if size += header; size <= gc.SmallSizeMax {
+		class = gc.SizeToSizeClass8[(size+gc.SmallSizeDiv-1)/gc.SmallSizeDiv]
+	} else {
+		class = gc.SizeToSizeClass128[(size-gc.SmallSizeMax+gc.LargeSizeDiv-1)/gc.LargeSizeDiv]
+	}
+	return uintptr(gc.SizeClassToSize[class]) - header
+}
+
 // roundedCapacity returns how many elements fit the allocation that size bytes would get.
 func roundedCapacity(size, elemSize uintptr, noscan bool) uintptr {
 	size = roundupsize(size, noscan)
@@ -126,7 +151,7 @@ func growslice(old unsafe.Pointer, newLen, oldCap, added int, elem *_type) slice
 	}
 	cap := roundedCapacity(size, elem.Size_, !elem.Pointers())
 	var p unsafe.Pointer
-	if elem.Pointers() { // allocateArray, written out to save a call
+	if elem.Pointers() {
 		p = mallocgc(cap*elem.Size_, elem, true)
 	} else {
 		p = allocateFilling(cap*elem.Size_, uintptr(newLen)*elem.Size_)

@@ -67,6 +67,7 @@ func startMetrics() {
 	}
 }
 
+// countPause is called after each collection.
 func countPause(pause uint64) {
 	bucket := pauseBuckets - 1
 	for pause < pauseBound(bucket) {
@@ -77,6 +78,7 @@ func countPause(pause uint64) {
 	timeSpent.catchUp()
 }
 
+// catchUp brings the CPU time that was available up to now.
 func (t *timeTotals) catchUp() {
 	now := nanotime()
 	t.available += uint64(now-t.until) * procsAllowed()
@@ -99,7 +101,7 @@ type snapshot struct {
 	live, scanHeap, scanRoots  uint64
 	scanGlobals                uint64
 	threadStacks, profileBytes uint64
-	finalizers, cleanups       callCounts
+	finalizers, cleanups       callQueue
 	procs, created, goroutines uint64
 	byStatus                   [_Gdead]uint64
 }
@@ -114,7 +116,7 @@ func (s *snapshot) take(byStatus bool) {
 	table.EachRoot(func(_ uintptr, pointers table.Bitmap) { s.scanGlobals += uint64(pointers.Words * ptrSize) })
 	s.scanRoots = max(s.scanRoots, s.scanGlobals) // no stack is scanned before the first collection
 	s.profileBytes = profileBytes.Load()
-	s.finalizers, s.cleanups = finalizerQueue.counts(), cleanupQueue.counts()
+	s.finalizers, s.cleanups = finalizerQueue, cleanupQueue
 	for mp := sched.allm; mp != &m0; mp = mp.alllink {
 		s.threadStacks += uint64(mp.g0.stack.size() + mp.gsignal.stack.size())
 	}
@@ -125,16 +127,6 @@ func (s *snapshot) take(byStatus bool) {
 	if byStatus {
 		eachGoroutine(func(gp *g) { s.byStatus[gp.status()]++ })
 	}
-}
-
-type callCounts struct{ queued, executed uint64 }
-
-func (q *callQueue) counts() callCounts {
-	counts := callCounts{q.begun, q.finished}
-	for w := q.due; w != nil; w = w.next {
-		counts.queued++
-	}
-	return counts
 }
 
 func (s *snapshot) memoryClass(name string) (bytes uint64, ok bool) {
@@ -255,6 +247,7 @@ func (s *snapshot) cpuTime(name string) (nanoseconds uint64, ok bool) {
 	return 0, false
 }
 
+// count returns the value of a metric that is an integer.
 func (s *snapshot) count(name string) (n uint64, ok bool) {
 	if class, ok := between(name, "/memory/classes/", ":bytes"); ok {
 		return s.memoryClass(class)
@@ -289,8 +282,7 @@ func (s *snapshot) read(name string, v *metricValue) {
 		v.kind, v.bits = metricCount, n
 	} else if class, ok := between(name, "/cpu/classes/", ":cpu-seconds"); ok {
 		if nanoseconds, ok := s.cpuTime(class); ok {
-			seconds := float64(nanoseconds) / 1e9
-			v.kind, v.bits = metricFloat, *(*uint64)(unsafe.Pointer(&seconds))
+			v.kind, v.bits = metricFloat, floatBits(float64(nanoseconds)/1e9)
 		}
 	} else if name == "/gc/pauses:seconds" || name == "/sched/pauses/total/gc:seconds" {
 		if v.kind = metricHistogram; v.histogram == nil {
@@ -305,8 +297,7 @@ func newPauseHistogram() *histogram {
 	for bucket := range pauseBuckets {
 		bounds[bucket] = float64(pauseBound(bucket)) / 1e9
 	}
-	const infinity = 0x7ff << 52
-	*(*uint64)(unsafe.Pointer(&bounds[pauseBuckets])) = infinity
+	bounds[pauseBuckets] = floatFromBits(floatInfinity)
 	return &histogram{bounds: bounds}
 }
 

@@ -55,6 +55,11 @@ const (
 //go:nosplit
 func (r waitReason) among(set uint64) bool { return set>>(r&^waitInBubble)&1 != 0 }
 
+//go:nosplit
+func (profile *delayProfile) wants(reason waitReason, waits uint64) bool {
+	return profile.rate.Load() != 0 && reason.among(waits)
+}
+
 // plumbing returns how many calls lead from the runtime out to the operation that the program wrote.
 func (r waitReason) plumbing() int {
 	switch {
@@ -71,7 +76,7 @@ func (r waitReason) plumbing() int {
 //go:nosplit
 func parkAndTime() bool {
 	reason := getg().waitreason
-	if blockProfile.rate.Load() != 0 && reason.among(blockWaits) || mutexProfile.rate.Load() != 0 && reason.among(lockWaits) {
+	if blockProfile.wants(reason, blockWaits) || mutexProfile.wants(reason, lockWaits) {
 		mcall(noteTimeAndPark)
 		chargeWait(reason)
 		return true

@@ -33,19 +33,19 @@ const (
 
 var cpuProfile struct {
 	// Guarded by threads.lock, which also keeps the list of threads still.
-	rate      int64 // samples a second; 0 once the reader has had the last
-	ring      *[ringSize]cpuSample
-	stopped   atomic.Bool // and no handler will write any more
-	complaint bool        // was printed
+	rate       int64 // samples a second; 0 once the reader has had the last
+	ring       *[ringSize]cpuSample
+	stopped    atomic.Bool // and no handler will write any more
+	complained bool        // of a timer that could not be made
 
 	sampling      atomic.Bool
 	handlers      atomic.Int32 // that may have seen sampling set
 	written, read atomic.Uint64
 	lost          atomic.Uint64
-	filling       note
+	filling       note // wakes the reader
 
 	// These belong to the reader.
-	announced bool
+	announced bool // the record with the rate has gone out
 	data      []uint64
 	tags      []unsafe.Pointer
 }
@@ -101,9 +101,9 @@ func startProfileTimer(mp *m) {
 	stopProfileTimer(mp) // that of the last thread to use this M
 	period := 1e9 / cpuProfile.rate
 	id := linux.StartThreadTimer(int(mp.procid), linux.SIGPROF, 1+int64(cheaprandn(uint32(period))), period)
-	mp.profileTimer = max(0, id+1)
-	if id < 0 && !cpuProfile.complaint {
-		cpuProfile.complaint = true
+	mp.profileTimer = max(0, id+1) // so that 0 is none
+	if id < 0 && !cpuProfile.complained {
+		cpuProfile.complained = true
 		print("runtime: the CPU profile will lack threads: timer_create failed with errno ", -id, "\n")
 	}
 }
@@ -115,6 +115,7 @@ func stopProfileTimer(mp *m) {
 	}
 }
 
+// takeCPUSample is the handler of SIGPROF.
 func takeCPUSample(mp *m, info *linux.Siginfo, ctx *linux.Context) {
 	cpuProfile.handlers.Add(1)
 	if count := info.Expiries(); count != 0 && cpuProfile.sampling.Load() {
@@ -188,7 +189,10 @@ func (mp *m) holdsStackStill(gp *g) bool {
 	if gp.syscallsp != 0 {
 		return true
 	}
-	return mp.p != nil && mp.p.active.Load() && (!world.stopping.Load() || world.stopper == gp && mp.locks != 0)
+	if mp.p == nil || !mp.p.active.Load() {
+		return false
+	}
+	return !world.stopping.Load() || world.stopper == gp && mp.locks != 0
 }
 
 // readProfile waits for samples, and returns them in memory that its next call reuses. A record is its

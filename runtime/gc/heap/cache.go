@@ -121,7 +121,7 @@ func (b *block) nextSlot(slot uint32, marked bool) uint32 {
 
 // takePages cuts n adjacent pages from the cache's group.
 func (c *Cache) takePages(n uintptr) (page uintptr, dirty, ok bool) {
-	starts := c.free
+	starts := c.free // after i rounds, the pages that begin i+1 free ones
 	for range n - 1 {
 		starts &= starts >> 1
 	}
@@ -134,7 +134,7 @@ func (c *Cache) takePages(n uintptr) (page uintptr, dirty, ok bool) {
 	return c.firstPage + first, c.dirty&mask != 0, true
 }
 
-// Supply swaps the cache's pages for a group that has room for a block of class.
+// Supply swaps the cache's pages for the free ones among 64 that start with room for a block of class.
 // It fails if the kernel has no more memory. Locked.
 func (h *Heap) Supply(c *Cache, class Class) bool {
 	h.returnPages(c)
@@ -143,8 +143,9 @@ func (h *Heap) Supply(c *Cache, class Class) bool {
 	if !ok {
 		return false
 	}
+	// The cache's 64 pages may straddle two groups. Rotating takes each group's bits to their place among the cache's.
 	c.firstPage = page
-	h.eachGroup(page, min(groupPages, h.pageCount()-page), func(g *group, first uintptr, mask uint64) {
+	h.eachGroup(page, min(groupPages, h.pageCount()-page), func(g *group, _ uintptr, mask uint64) {
 		mask &^= g.used
 		c.free |= bits.RotateLeft64(mask, -int(page))
 		c.dirty |= bits.RotateLeft64(mask&g.dirty, -int(page))
@@ -157,7 +158,8 @@ func (h *Heap) Supply(c *Cache, class Class) bool {
 // returnPages frees the pages that a cache has not used.
 func (h *Heap) returnPages(c *Cache) {
 	if c.free != 0 {
-		free, clean := bits.RotateLeft64(c.free, int(c.firstPage)), bits.RotateLeft64(c.free&^c.dirty, int(c.firstPage))
+		free := bits.RotateLeft64(c.free, int(c.firstPage))
+		clean := bits.RotateLeft64(c.free&^c.dirty, int(c.firstPage))
 		h.eachGroup(c.firstPage, min(groupPages, h.pageCount()-c.firstPage), func(g *group, _ uintptr, mask uint64) {
 			g.used &^= free & mask
 			g.dirty &^= clean & mask
@@ -190,7 +192,7 @@ func (h *Heap) AllocLarge(c *Cache, size uintptr, t *Type) Large {
 	}
 	b := h.newBlock(page, size/PageSize, large, size, 0)
 	b.slots, b.cursor, b.reciprocal = 1, 1, 0
-	if t != nil {
+	if t != nil { // It is never on a list, so next can be its array of one type.
 		b.pointers, b.types, b.next = byType, uintptr(unsafe.Pointer(&b.next)), uintptr(unsafe.Pointer(t))
 	}
 	object := Large{Addr: b.start, dirtyStart: b.start + size}

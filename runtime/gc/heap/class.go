@@ -8,7 +8,7 @@ package heap
 
 import "math/bits"
 
-// A Class below firstMedium is 1<<words | pointer bits.
+// A Class below firstMedium is 1<<words | pointer bits. From there on each size has two, the odd one with pointers.
 type Class uint16
 
 const (
@@ -17,17 +17,19 @@ const (
 
 	large       Class = 0
 	firstMedium Class = 2 << (MaxSmall / wordSize)
-	mediumSizes       = 8 * 9
+	mediumSizes       = 8 * 9 // nine doublings lead from MaxSmall to MaxMedium
 	classCount        = firstMedium + 2*mediumSizes
 )
 
 // SmallClass returns the class for 1 to 8 words with the given pointer bits.
+// The remainders change nothing, and spare the fast path a check of the shift and one of the index.
 func SmallClass(words uintptr, pointers uint8) Class {
 	return (1<<(words%16) | Class(pointers)) % firstMedium
 }
 
 // MediumClass returns the class and slot size for an object of over MaxSmall and at most MaxMedium bytes.
 func MediumClass(size uintptr, hasPointers bool) (Class, uintptr) {
+	// As in a float, the leading four bits of the size choose the class.
 	shift := uint(bits.Len64(uint64(size-1))-4) % 64
 	eighths := (size - 1) >> shift // 8 to 15
 	class := firstMedium + 2*Class(uintptr(shift-4)*8+eighths)

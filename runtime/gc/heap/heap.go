@@ -37,8 +37,8 @@ const (
 
 type Heap struct {
 	base   uintptr
-	mapped uintptr // bytes from base; a multiple of BaseAlign
-	_      [48]byte
+	mapped uintptr  // bytes from base; a multiple of BaseAlign
+	_      [48]byte // every marker reads the fields above, and allocation writes those below
 
 	chunks   uintptr
 	firstFit [fitSizes + 1]uintptr // no free run of n pages starts below page firstFit[n]
@@ -51,8 +51,9 @@ func (h *Heap) Init(base uintptr) { h.base = base }
 // Contains reports whether p lies in the heap's range.
 func (h *Heap) Contains(p uintptr) bool { return p-h.base < h.mapped }
 
+// A chunk describes 1,024 pages. Its size is whole pages, so that the bookkeeping can be mapped a chunk at a time.
 type chunk struct {
-	owners [chunkPages]uint32 // for each page its block, as a distance below base; 0 if there is none
+	owners [chunkPages]uint32 // for each page its block, as a distance below base in blocks; 0 if there is none
 	groups [chunkPages / groupPages]group
 	blocks [chunkPages]block // by first page
 	_      [PageSize - chunkPages/groupPages*unsafe.Sizeof(group{})]byte
@@ -74,7 +75,7 @@ type block struct {
 	types  uintptr // if pointers is byType, the address of a *Type for each slot
 	next   uintptr // the next partial block of the class; a large object's *Type
 	pages  uintptr
-	cursor uint32
+	cursor uint32 // the slots below it are in use, or in a cache's run
 	class  Class
 }
 
@@ -128,6 +129,7 @@ func (h *Heap) eachBlock(visit func(*block)) {
 	}
 }
 
+// slotOf divides by multiplying. In the block's unused tail the result is b.slots or more.
 func (b *block) slotOf(p uintptr) uint32 {
 	return uint32(uint64(p-b.start) * uint64(b.reciprocal) >> 32)
 }
@@ -151,7 +153,11 @@ func (h *Heap) Find(p uintptr) (object, size uintptr) {
 // contents must not be followed. Stopped, after Flush and before ClearMarks.
 func (h *Heap) Allocated(p uintptr) bool {
 	b := h.blockOf(p)
-	return b != nil && b.slotOf(p) < b.slots && (b.slotOf(p) < b.cursor || b.marked(b.slotOf(p)))
+	if b == nil {
+		return false
+	}
+	slot := b.slotOf(p)
+	return slot < b.cursor || slot < b.slots && b.marked(slot)
 }
 
 // Marked reports whether marking reached the object around p, which must be in one.

@@ -35,7 +35,7 @@ type Marker struct {
 	stack    vec.Vec[Work]
 	in, out  uint // the queue holds [out, in)
 	queue    [prefetchDepth]Work
-	root     uintptr
+	root     uintptr // Mark's argument, as scan takes only words in memory
 }
 
 // ClearMarks begins a collection. Stopped.
@@ -95,7 +95,7 @@ func (m *Marker) scan(work Work, budget int) {
 		if budget--; budget < 0 {
 			return
 		}
-		for m.in-m.out < prefetchDepth && !m.stack.Empty() {
+		for m.in-m.out < prefetchDepth && !m.stack.Empty() { // top up the queue
 			next := m.stack.Pop()
 			prefetch(next.addr)
 			m.queue[m.in%prefetchDepth] = next
@@ -108,6 +108,7 @@ func (m *Marker) scan(work Work, budget int) {
 	}
 }
 
+// work describes the object in a slot, for scanning.
 func (b *block) work(slot uint32) Work {
 	object := b.objectAt(slot)
 	if b.pointers == byType {
@@ -131,7 +132,7 @@ func (m *Marker) Drain(hungry *uint32) bool {
 			m.out++
 			m.scanTyped(work.addr&^typedRange, uintptr(work.detail))
 		}
-		m.stack.Reserve(scanBatch * MaxSmall / wordSize)
+		m.stack.Reserve(scanBatch * MaxSmall / wordSize) // scan takes only small objects from the queue
 		m.scan(Work{}, scanBatch)
 		if m.out-start >= scanBatch && atomic.LoadUint32(hungry) != 0 && m.stack.Len() > 1 {
 			return false
@@ -156,14 +157,14 @@ func (m *Marker) scanTyped(start, end uintptr) {
 func (b *block) eachMask(start, end uintptr, visit func(addr uintptr, mask uint64)) {
 	slot := b.slotOf(start)
 	t, object := b.typeOf(slot), b.objectAt(slot)
-	if t.Size == wordSize {
+	if t.Size == wordSize { // an array of pointers
 		for ; start < end; start += maskSpan {
 			visit(start, lowBits(min(end-start, maskSpan)/wordSize))
 		}
 		return
 	}
 	element := object
-	if start != object {
+	if start != object { // most scans start there, and need no division
 		element = start - (start-object)%t.Size
 	}
 	for ; element < end && element+t.Size <= object+b.slotSize; element += t.Size {

@@ -1,7 +1,7 @@
 // The page allocator: first fit in a bitmap.
 //
-// Pages come free only in a sweep, so between sweeps a search never needs to look below where the last
-// one of its size succeeded.
+// Pages come free only in a sweep or when a cache returns some. In between, a search never needs to look
+// below where the last one of its size succeeded.
 
 package heap
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -82,6 +83,57 @@ var _ = cases.Add("finalizer-removed-or-kept-alive", func() {
 	fmt.Println(len(ran))
 	runtime.KeepAlive(kept)
 	fmt.Println(receive(ran))
+})
+
+var _ = cases.Add("finalizer-removed-amid-collections", func() {
+	var done atomic.Bool
+	go func() {
+		for range 300 {
+			runtime.GC()
+		}
+		done.Store(true)
+	}()
+	for id := 0; !done.Load(); id++ {
+		o := newObject(id)
+		runtime.SetFinalizer(o, func(o *object) { cases.Check(false, "object %d was finalized", o.id) })
+		runtime.SetFinalizer(o, nil) // the last use of o
+		if id%1000 == 0 {
+			runtime.Gosched()
+		}
+	}
+	collectAndReuse()
+	fmt.Println("ok")
+})
+
+var _ = cases.Add("finalizer-is-not-overtaken-for-ever", func() {
+	var waiting atomic.Int32
+	var makeAnotherDue func(*object)
+	makeAnotherDue = func(*object) {
+		if waiting.Load() > 0 {
+			runtime.SetFinalizer(newObject(0), makeAnotherDue)
+			runtime.GC()
+		}
+	}
+	waiting.Store(2)
+	for id := range 2 {
+		runtime.SetFinalizer(newObject(id), func(*object) { waiting.Add(-1); makeAnotherDue(nil) })
+	}
+	eventually("both have run", func() bool { return waiting.Load() == 0 })
+	fmt.Println("ok")
+})
+
+func stuckFinalizer(began chan bool) { began <- true; select {} }
+func stuckCleanup(began chan bool)   { began <- true; select {} }
+
+var _ = cases.Add("stuck-finalizer-shows-in-tracebacks", func() {
+	began := make(chan bool, 2)
+	runtime.SetFinalizer(newObject(1), func(*object) { stuckFinalizer(began) })
+	runtime.AddCleanup(newObject(2), stuckCleanup, began)
+	receive(began)
+	receive(began)
+	buffer := make([]byte, 64<<10)
+	text := string(buffer[:runtime.Stack(buffer, true)])
+	fmt.Println(strings.Contains(text, "main.stuckFinalizer"), strings.Contains(text, "main.stuckCleanup"))
 })
 
 var _ = cases.Add("finalizers-and-cleanups-in-bulk", func() {

@@ -249,3 +249,23 @@ var _ = cases.Hidden("exhaust-memory", func() {
 	}
 	fmt.Println("the limit was never reached", len(held))
 })
+
+// collectionsWhileQuiet grows the heap, calls then, and outsleeps the runtime's wait for a program to go quiet.
+func collectionsWhileQuiet(then func()) (all, forced uint32) {
+	sink = make([]byte, 64*megabyte)
+	then()
+	before := stats()
+	time.Sleep(2500 * time.Millisecond)
+	after := stats()
+	return after.NumGC - before.NumGC, after.NumForcedGC - before.NumForcedGC
+}
+
+var _ = cases.Hidden("quiet-with-collector-off", func() {
+	all, _ := collectionsWhileQuiet(func() { debug.SetGCPercent(-1) })
+	cases.Check(all == 0, "%d collections while they were off", all)
+})
+
+var _ = cases.Hidden("quiet-forces-nothing", func() {
+	_, forced := collectionsWhileQuiet(func() {})
+	cases.Check(forced == 0, "%d collections count as forced by the program", forced)
+})

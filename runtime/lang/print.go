@@ -1,6 +1,6 @@
 //go:build mote
 
-// The print built-in, and the text of panic values.
+// The print built-in.
 //
 // The compiler turns print into one call for each operand, between printlock and printunlock.
 // Nothing here allocates, so the runtime can print in any state.
@@ -116,65 +116,4 @@ func printquoted(s string) {
 		}
 	}
 	printstring(`"`)
-}
-
-// printindented prints s with a tab after each newline, so that a panic's text cannot pass for a traceback.
-func printindented(s string) {
-	for {
-		line, rest, more := cut(s, '\n')
-		printstring(line)
-		if !more {
-			return
-		}
-		printstring("\n\t")
-		s = rest
-	}
-}
-
-// printpanicval prints the argument of panic. A value of a predeclared type stands alone, one of a type
-// defined from it is written as a conversion, and of any other only the type and address are shown.
-// The caller holds the print lock.
-func printpanicval(v any) {
-	t, data := efaceOf(&v)._type, efaceOf(&v).data
-	if t == nil {
-		printstring("nil")
-		return
-	}
-	name, kind := typeString(t), t.Kind()
-	if kind > abi.Complex128 && kind != abi.String {
-		printstring("(")
-		printstring(name)
-		printstring(") ")
-		printpointer(data)
-		return
-	}
-	opening, closing := "", ""
-	if _, _, defined := cut(name, '.'); defined {
-		printstring(name)
-		if kind == abi.String {
-			opening, closing = `("`, `")`
-		} else if kind < abi.Complex64 {
-			opening, closing = "(", ")"
-		}
-	}
-	printstring(opening)
-	printBasic(data, kind, t.Size_)
-	printstring(closing)
-}
-
-// printBasic prints the boolean, number or string at p.
-func printBasic(p unsafe.Pointer, kind abi.Kind, size uintptr) {
-	switch {
-	case kind == abi.Bool:
-		printbool(*(*bool)(p))
-	case kind <= abi.Int64:
-		unused := (64 - 8*size) & 63
-		printint(int64(loadUnsigned(p, size)<<unused) >> unused)
-	case kind <= abi.Uintptr:
-		printuint(loadUnsigned(p, size))
-	case kind <= abi.Complex128:
-		weak_printFloats(noescape(p), kind)
-	default:
-		printindented(*(*string)(p))
-	}
 }

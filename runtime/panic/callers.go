@@ -9,7 +9,6 @@ package runtime
 
 import (
 	"internal/runtime/atomic"
-	"unsafe"
 
 	"github.com/mote/mote/runtime/goroutine/table"
 	"github.com/mote/mote/runtime/system/linux"
@@ -48,7 +47,7 @@ func (f *frame) callers(skip int, pcs []uintptr) (n int) {
 //go:noinline
 func Caller(skip int) (pc uintptr, file string, line int, ok bool) {
 	var pcs [1]uintptr
-	if Callers(max(skip+2, skip), pcs[:]) == 0 {
+	if Callers(max(skip+2, skip), pcs[:]) == 0 { // the sum may overflow
 		return 0, "", 0, false
 	}
 	frame := frameAt(pcs[0] - 1)
@@ -89,9 +88,9 @@ func frameAt(pc uintptr) *Frame {
 }
 
 func textString(text table.Text) string {
-	start, n := unsafe.Pointer(unsafe.SliceData(errorBytes(text.Len()))), 0
+	start, n := textSpace(text.Len()), 0
 	text.Each(func(piece string) {
-		memmove(add(start, uintptr(n)), stringData(piece), uintptr(len(piece)))
+		copyString(add(start, uintptr(n)), piece)
 		n += len(piece)
 	})
 	return stringAt(start, n)

@@ -78,7 +78,8 @@ func (gp *g) popDefer(sp uintptr) (fn func(), ok bool) {
 		if !d.rangefunc {
 			return d.fn, true
 		}
-		first := (*_defer)(pointerAt(atomic.Xchguintptr((*uintptr)(unsafe.Pointer(d.head)), uintptr(unsafe.Pointer(&closedDefers)))))
+		// Close the loop body's list, and put its records in the place of d.
+		first := (*_defer)(sync_atomic_SwapPointer((*unsafe.Pointer)(unsafe.Pointer(d.head)), unsafe.Pointer(&closedDefers)))
 		for record := first; record != nil; record = record.link {
 			record.sp, record.pc = d.sp, d.pc
 			if record.link == nil {
@@ -111,7 +112,7 @@ func deferreturn() {
 	if gp.resumeOpenDefers {
 		gp.resumeOpenDefers = false
 		KeepAlive(strong_nextDefer)
-		cursor := deferCursor{sys.GetCallerPC(), gp.stack.hi - sys.GetCallerSP(), 0}
+		cursor := deferCursor{pc: sys.GetCallerPC(), depth: gp.stack.hi - sys.GetCallerSP()}
 		for fn, ok := cursor.next(false); ok; fn, ok = cursor.next(false) {
 			fn()
 		}
@@ -133,6 +134,10 @@ type deferCursor struct {
 	fpDepth uintptr
 }
 
+func (f *frame) cursor(gp *g) deferCursor {
+	return deferCursor{f.pc, gp.stack.hi - f.sp, gp.stack.hi - f.fp}
+}
+
 // next takes a pending defer from the cursor's frame or, if outward is set, the first frame that has one.
 func (c *deferCursor) next(outward bool) (fn func(), ok bool) {
 	gp := getg()
@@ -143,7 +148,7 @@ func (c *deferCursor) next(outward bool) (fn func(), ok bool) {
 				fn, ok = gp.popDefer(f.sp)
 			}
 			if ok || !outward {
-				*c = deferCursor{f.pc, gp.stack.hi - f.sp, gp.stack.hi - f.fp}
+				*c = f.cursor(gp)
 				return
 			}
 		}

@@ -4,7 +4,7 @@
 //
 // Almost any program can index out of range or follow nil, so nothing here may link the heap. An error
 // is either constant data or stays in the frame that raises it, which outlives the panic; recover copies
-// it out. Messages are put together in memory from errorBytes.
+// it out. Messages are put together in memory from textSpace.
 
 package runtime
 
@@ -31,15 +31,23 @@ type Error interface {
 //go:noinline
 func onStack(v any) any { return *(*any)(noescape(unsafe.Pointer(&v))) }
 
+// textSpace returns n bytes for a string. A program without a heap asks only on its way to crash.
+func textSpace(n int) unsafe.Pointer {
+	if allocateBytes != nil {
+		return allocateBytes(uintptr(n))
+	}
+	return persistentalloc(uintptr(n))
+}
+
 // joinText concatenates strings without linking the heap.
 func joinText(parts ...string) string {
 	size := 0
 	for _, part := range parts {
 		size += len(part)
 	}
-	text := unsafe.SliceData(errorBytes(size))
-	copyStrings(unsafe.Pointer(text), parts)
-	return stringAt(unsafe.Pointer(text), size)
+	text := textSpace(size)
+	copyStrings(text, parts)
+	return stringAt(text, size)
 }
 
 // bufferText views what b holds as a string, for joinText to copy.

@@ -76,24 +76,26 @@ func fatal(message string) { crashWith(message, false) }
 //go:nosplit
 //go:noinline
 func crashWith(message string, internal bool) {
+	// If a goroutine of the program is to blame, the others are beside the point.
+	everyGoroutine := internal || getg() != getg().m.curg
 	systemstack(func() {
 		beginCrash()
-		print("fatal error: ")
+		printstring("fatal error: ")
 		printindented(message)
-		print("\n")
+		printnl()
 		if internal && currentTracebackLevel() != tracebackNone {
 			crash.level = max(crash.level, tracebackSystem)
 		}
-		endCrash(true)
+		endCrash(everyGoroutine)
 	})
 }
 
-// beginCrash lets one thread through.
+// beginCrash lets one thread through. The others sleep until it has ended the process.
 func beginCrash() {
 	mp := acquirem()
 	mp.capture = nil
 	if mp.crashing {
-		print("fatal error: crash while reporting a crash\n")
+		printstring("fatal error: crash while reporting a crash\n")
 		linux.Exit(2)
 	}
 	mp.crashing = true
@@ -110,7 +112,7 @@ func endCrash(everyGoroutine bool) {
 	}
 	if level != tracebackNone {
 		if current != nil {
-			print("\n")
+			printnl()
 			printGoroutine(current, level)
 		}
 		if everyGoroutine || level >= tracebackAll {

@@ -21,9 +21,9 @@ import (
 // A _panic lives in the frame of gopanic or Goexit.
 type _panic struct {
 	arg    any
-	link   *_panic // the one in progress when this began
-	depth  uintptr // of that frame's fp; see deferCursor
-	cursor deferCursor
+	link   *_panic     // the one in progress when this began
+	depth  uintptr     // of the fp of the frame that holds it; see deferCursor
+	cursor deferCursor // the frame whose deferred call is running
 
 	recovered  bool
 	repanicked bool // the next panic has the same value
@@ -42,6 +42,7 @@ func (p *_panic) begin(pc, sp uintptr) {
 	p.link, gp._panic = gp._panic, (*_panic)(noescape(unsafe.Pointer(p)))
 }
 
+// gopanic is the panic built-in.
 func gopanic(value any) {
 	gp := getg()
 	if gp != gp.m.curg || gp.m.locks != 0 {
@@ -89,10 +90,12 @@ func recovery(gp *g) {
 		panicsInProgress.Add(-1)
 	}
 	gp.faulted = gp.faulted && gp._panic != nil
-	gp.sched.pc, gp.sched.sp, gp.sched.bp = at.pc, gp.stack.hi-at.depth, gp.stack.hi-at.fpDepth-2*ptrSize
+	gp.sched.pc, gp.sched.sp = at.pc, gp.stack.hi-at.depth
+	gp.sched.bp = gp.stack.hi - at.fpDepth - 2*ptrSize // the frame's varp
 	gogo(&gp.sched)
 }
 
+// gorecover is the recover built-in. It only marks the panic, which ends when the deferred call returns.
 func gorecover() any {
 	gp := getg()
 	p := gp._panic
@@ -147,7 +150,7 @@ func Goexit() {
 	for fn, ok := p.cursor.next(true); ok; fn, ok = p.cursor.next(true) {
 		p.callResumably(fn)
 	}
-	for older := p.link; older != nil; older = older.link {
+	for older := p.link; older != nil; older = older.link { // Goexit in a deferred call ends the panics under it
 		if !older.goexit {
 			panicsInProgress.Add(-1)
 		}
@@ -164,7 +167,7 @@ func (p *_panic) callResumably(fn func()) {
 		var f frame
 		f.startAtTop(gp)
 		f.next()
-		p.resume = deferCursor{f.pc, gp.stack.hi - f.sp, gp.stack.hi - f.fp}
+		p.resume = f.cursor(gp)
 	})
 	fn()
 }
@@ -178,100 +181,4 @@ func awaitPanics() {
 	for crash.started.Load() {
 		linux.Sleep(forever)
 	}
-}
-
-// fatalpanic reports a panic that nothing recovered.
-func fatalpanic(p *_panic) {
-	gp := getg()
-	if crash.describing == gp {
-		if text, ok := p.arg.(string); ok {
-			print("fatal error: panic while printing panic value: ", text, "\n")
-		} else {
-			print("fatal error: panic while printing panic value: type ", typeString(efaceOf(&p.arg)._type), "\n")
-		}
-		systemstack(func() { beginCrash(); endCrash(true) })
-	}
-	crash.describing = gp // Error and String methods are the program's code, so call them before crashing
-	for q := p; q != nil; q = q.link {
-		if q.link != nil && *efaceOf(&q.link.arg) == *efaceOf(&q.arg) {
-			q.link.repanicked = true
-		} else {
-			q.arg = describePanic(q.arg)
-		}
-	}
-	systemstack(func() {
-		beginCrash()
-		p.print()
-		endCrash(false)
-	})
-}
-
-// describePanic returns the text of an error or a Stringer, and any other value as it is.
-// It does without a type switch, which would link all the machinery of itabs.
-func describePanic(value any) any {
-	var tab itab
-	var text string
-	receiver := iface{(*itab)(noescape(unsafe.Pointer(&tab))), efaceOf(&value).data}
-	if tab.Fun[0] = textMethod(efaceOf(&value)._type, "Error"); tab.Fun[0] != 0 {
-		text = (*(*error)(unsafe.Pointer(&receiver))).Error()
-	} else if tab.Fun[0] = textMethod(efaceOf(&value)._type, "String"); tab.Fun[0] != 0 {
-		text = (*(*interface{ String() string })(unsafe.Pointer(&receiver))).String()
-	} else {
-		return value
-	}
-	// No conversion to an interface, which would link the heap. The collector does not see the box, so
-	// the text is copied too.
-	boxed, copied := persistentNew[string](), persistentalloc(uintptr(len(text)))
-	memmove(copied, stringData(text), uintptr(len(text)))
-	*boxed = stringAt(copied, len(text))
-	value = ""
-	efaceOf(&value).data = unsafe.Pointer(boxed)
-	return value
-}
-
-// textMethod returns the code of t's method of that name, if it is a func() string, or else 0.
-func textMethod(t *_type, name string) uintptr {
-	if t == nil || t.TFlag&abi.TFlagUncommon == 0 {
-		return 0
-	}
-	signature := unsafe.Pointer(abi.TypeFor[func() string]())
-	for _, method := range t.Uncommon().ExportedMethods() {
-		if dataAtOffset(int32(method.Mtyp)) == signature && textAtOffset(method.Name) == name {
-			return uintptr(codeAtOffset(method.Ifn))
-		}
-	}
-	return 0
-}
-
-// print prints the chain of panics, oldest first.
-func (p *_panic) print() {
-	for printed := (*_panic)(nil); printed != p; {
-		q := p
-		for q.link != printed {
-			q = q.link
-		}
-		repeated := printed != nil && printed.repanicked
-		if printed != nil && !printed.goexit && !repeated {
-			print("\t")
-		}
-		if !q.goexit && !repeated {
-			print("panic: ")
-			printpanicval(q.arg)
-			if q.recovered && q.repanicked {
-				print(" [recovered, repanicked]")
-			} else if q.recovered {
-				print(" [recovered]")
-			}
-			print("\n")
-		}
-		printed = q
-	}
-}
-
-// errorBytes returns memory for an error's text. A program without a heap asks only on its way to crash.
-func errorBytes(n int) []byte {
-	if allocateBytes != nil {
-		return sliceAt[byte](allocateBytes(uintptr(n)), n)
-	}
-	return sliceAt[byte](persistentalloc(uintptr(n)), n)
 }

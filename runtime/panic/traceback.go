@@ -2,7 +2,8 @@
 
 // Tracebacks, in Go's format but for the values of arguments, which the tables do not describe.
 //
-// Printing one needs no heap and no lock but print's.
+// Printing one needs no heap and no lock but print's. Every program links this, and a call of printstring
+// is less code than a print statement.
 
 package runtime
 
@@ -19,17 +20,17 @@ const tracebackEnds = 50
 func printGoroutine(gp *g, level tracebackLevel) {
 	print("goroutine ", gp.goid, " [", gp.stateName())
 	if gp.bubble != nil && gp.status() == _Gwaiting && gp.waitreason.durable() {
-		print(" (durable)")
+		printstring(" (durable)")
 	}
-	if gp.lockedm != nil && (mainStarted || gp.lockedm.lockedExt != 0) {
-		print(", locked to thread")
+	if gp.lockedm != nil && (mainStarted || gp.lockedm.lockedExt != 0) { // not for the lock that initialisers run under
+		printstring(", locked to thread")
 	}
 	if gp.bubble != nil {
 		print(", synctest bubble ", gp.bubble.id)
 	}
-	print("]:\n")
-	if gp.m != getg().m && gp.onCPU && gp.syscallsp == 0 && gp.m.p != nil && gp.m.p.active.Load() {
-		print("\tgoroutine running on other thread; stack unavailable\n")
+	printstring("]:\n")
+	if gp.runsElsewhere() {
+		printstring("\tgoroutine running on other thread; stack unavailable\n")
 	} else {
 		total := printCalls(gp, level, 0, tracebackEnds)
 		if total > 2*tracebackEnds {
@@ -42,10 +43,15 @@ func printGoroutine(gp *g, level tracebackLevel) {
 	weak_printCreator(gp)
 }
 
+// runsElsewhere reports whether another thread may be changing gp's stack.
+func (gp *g) runsElsewhere() bool {
+	return gp.m != getg().m && gp.onCPU && gp.syscallsp == 0 && gp.m.p != nil && gp.m.p.active.Load()
+}
+
 func printOtherGoroutines(current *g, level tracebackLevel) {
 	eachGoroutine(func(gp *g) {
 		if gp != current && (!gp.system || level >= tracebackSystem) {
-			print("\n")
+			printnl()
 			printGoroutine(gp, level)
 		}
 	})
@@ -58,27 +64,30 @@ func printCalls(gp *g, level tracebackLevel, first, end int) (count int) {
 	var sourcePC uintptr
 	f.startAtTop(gp)
 	if gp == getg().m.curg && gp.m.fault.stoppedAt == f.pc {
-		f.callee = table.Sigpanic
+		f.callee = table.Sigpanic // a fatal signal stopped it there, so pc is no return address
 	}
 	f.eachVisibleCall(func(pc uintptr, kind table.Kind) bool {
 		if pc != sourcePC { // a stack that overflowed has millions of frames, mostly alike
 			source, sourcePC = f.site.fn.SiteAt(pc), pc
 		}
-		if level < tracebackSystem && source.Hidden() && (kind != table.Gopanic || gp._panic == nil || count == 0 && gp.m.crashing) {
-			return true
+		if level < tracebackSystem && source.Hidden() {
+			// Of the runtime's calls only a panic shows, and not the one whose message heads the report.
+			if kind != table.Gopanic || gp._panic == nil || count == 0 && gp.m.crashing {
+				return true
+			}
 		}
 		if count++; count <= first || count > end {
 			return true
 		}
 		if kind == table.Gopanic && !table.Stripped() {
-			print("panic")
+			printstring("panic")
 		} else {
 			printText(source.Name())
 		}
 		if source.Inlined() || f.site.fn.ArgsSize() != 0 || table.Stripped() {
-			print("(...)\n")
+			printstring("(...)\n")
 		} else {
-			print("()\n")
+			printstring("()\n")
 		}
 		printPosition(source, pc, f.pc-f.site.fn.Entry())
 		return true
@@ -89,19 +98,19 @@ func printCalls(gp *g, level tracebackLevel, first, end int) (count int) {
 func printCreator(gp *g) {
 	if fn := table.Find(gp.gopc); fn.Valid() {
 		source := fn.SiteAt(gp.gopc - 1)
-		print("created by ")
+		printstring("created by ")
 		printText(source.Name())
 		if gp.parentGoid != 0 {
 			print(" in goroutine ", gp.parentGoid)
 		}
-		print("\n")
+		printnl()
 		printPosition(source, gp.gopc-1, gp.gopc-fn.Entry())
 	}
 }
 
 func printPosition(source table.Site, pc, offset uintptr) {
 	file, line := source.Position()
-	print("\t")
+	printstring("\t")
 	printText(file)
 	print(":", line)
 	if table.Stripped() {
@@ -109,7 +118,7 @@ func printPosition(source table.Site, pc, offset uintptr) {
 	} else if !source.Inlined() && offset != 0 {
 		print(" +", hex(offset))
 	}
-	print("\n")
+	printnl()
 }
 
 func printText(text table.Text) {
@@ -126,7 +135,8 @@ func Stack(buf []byte, all bool) int {
 	gp, rest := getg(), buf
 	pc, depth := sys.GetCallerPC(), gp.stack.hi-sys.GetCallerSP()
 	write := func() {
-		mp, level := getg().m, min(currentTracebackLevel(), tracebackSystem)
+		const level = tracebackAll // GOTRACEBACK is only for crashes
+		mp := getg().m
 		mp.capture = (*[]byte)(noescape(unsafe.Pointer(&rest)))
 		gp.syscallpc, gp.syscallsp = pc, gp.stack.hi-depth // where startAtTop will begin
 		printGoroutine(gp, level)

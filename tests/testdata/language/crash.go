@@ -110,6 +110,11 @@ var _ = cases.Case{Name: "traceback-all", Crashes: true, Env: []string{"GOTRACEB
 	panic("everyone")
 }}.Add()
 
+var _ = cases.Crash("fatal-shows-one-goroutine", func() {
+	go parkForever(make(chan int))
+	new(sync.RWMutex).Unlock()
+})
+
 func endless(n int) int { return endless(n+1) + 1 }
 
 var _ = cases.Fatal("stack-overflow", func() {

@@ -151,3 +151,7 @@ var _ = cases.Add("print-stack", func() {
 	short := make([]byte, 12)
 	fmt.Println(string(short[:runtime.Stack(short, false)]))
 })
+
+var _ = cases.Case{Name: "stack-ignores-traceback-level", Env: []string{"GOTRACEBACK=system"}, Run: func() {
+	fmt.Println(strings.Contains(string(debug.Stack()), "runtime.main"))
+}}.Add()

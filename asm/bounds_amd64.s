@@ -1,5 +1,7 @@
 //go:build mote
 
+// The entry for a failed bounds check. See runtime/panic/error.go.
+
 #include "funcdata.h"
 #include "textflag.h"
 

@@ -1,5 +1,7 @@
 //go:build mote
 
+// The two instructions that tell what the processor can do. See runtime/lang/cpu.go.
+
 #include "textflag.h"
 
 // func cpuid(leaf, subleaf uint32) (eax, ebx, ecx, edx uint32)

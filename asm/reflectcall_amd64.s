@@ -41,7 +41,9 @@ next:
 done:
 	RET
 
-// A trampoline is marked as a wrapper so that a deferred reflect call can recover.
+// A trampoline copies the arguments into its frame, loads the registers, calls fn, and then saves the
+// registers and copies the results back.
+// It is marked as a wrapper so that a deferred reflect call can recover.
 #define TRAMPOLINE(name, frame) \
 TEXT name(SB), WRAPPER, $frame-48; \
 	NO_LOCAL_POINTERS; \

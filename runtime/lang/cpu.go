@@ -100,7 +100,8 @@ func initCPU() {
 	for i := range cpuFeatures {
 		f := &cpuFeatures[i]
 		present := words[f.bit/32]>>(f.bit%32)&1 != 0
-		*(*bool)(add(unsafe.Pointer(x), uintptr(f.flagOffset))) = present && f.needs <= registers && off>>(i&63)&1 == 0
+		allowed := off>>(i&63)&1 == 0
+		*(*bool)(add(unsafe.Pointer(x), uintptr(f.flagOffset))) = present && allowed && f.needs <= registers
 	}
 	x.HasAVX512 = x.HasAVX512F && x.HasAVX512CD && x.HasAVX512BW && x.HasAVX512DQ && x.HasAVX512VL
 	setNewerCPUFlags(words[leaf7ECX/32])
@@ -109,7 +110,8 @@ func initCPU() {
 	useAVX2 = x.HasAVX && x.HasAVX2
 	// AMD's processors (family 15 and up) also claim fast string instructions, but lose to a vector loop.
 	const intelFamily = 6
-	avoidStringOps = useAVX2 && !(signature>>8&15 == intelFamily && x.HasERMS && x.HasFSRM)
+	fastStringOps := signature>>8&15 == intelFamily && x.HasERMS && x.HasFSRM
+	avoidStringOps = useAVX2 && !fastStringOps
 }
 
 // readCPUID returns the processor's signature, and the most that a feature may need.

@@ -56,7 +56,7 @@ func efaceeq(t *_type, a, b unsafe.Pointer) bool {
 	return t.Equal(a, b)
 }
 
-// ifaceeq is efaceeq for interfaces with methods. Comparing with a sentinel error does not leave it.
+// ifaceeq is efaceeq for interfaces with methods. It repeats the cases so that err == io.EOF makes no further call.
 func ifaceeq(tab *itab, a, b unsafe.Pointer) bool {
 	if tab == nil {
 		return true

@@ -147,7 +147,8 @@ func matchMethods(inter *abi.InterfaceType, t *_type, code unsafe.Pointer) (miss
 	next := 0
 	for i := range inter.Methods {
 		want := &inter.Methods[i]
-		for ; next < len(have) && !isMethod(&have[next], owner, want, inter.PkgPath); next++ {
+		for next < len(have) && !isMethod(&have[next], owner, want, inter.PkgPath) {
+			next++
 		}
 		if next >= len(have) {
 			return textAtOffset(want.Name)

@@ -93,6 +93,7 @@ func totalLength(parts []string) (n int, last string) {
 
 func concatstrings(buf *tmpBuf, parts []string) string {
 	n, last := totalLength(parts)
+	// A lone part serves as the result, unless it is on the stack and the result escapes.
 	if n == len(last) && (buf != nil || !getg().stack.contains(uintptr(stringData(last)))) {
 		return last
 	}

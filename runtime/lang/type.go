@@ -32,6 +32,15 @@ var madeOffsets struct {
 
 //go:linkname reflect_addReflectOff reflect.addReflectOff
 func reflect_addReflectOff(target unsafe.Pointer) int32 {
+	// What the linker made has an offset already. StructOf asks for those of embedded methods at every call.
+	addr := uintptr(target)
+	if start, end := table.Types(); start < addr && addr < end {
+		return int32(addr - start)
+	}
+	if table.Find(addr).Valid() {
+		return int32(addr - table.TextStart())
+	}
+
 	made := &madeOffsets
 	made.lock.lock()
 	offset := firstMadeOffset - int32(len(made.targets))
@@ -83,13 +92,17 @@ func nameAtOffset(offset abi.NameOff) abi.Name {
 func textAtOffset(offset abi.NameOff) string {
 	// As abi.Name's own method, without its checks: a byte of flags, the length as a varint, the text.
 	p, length := dataAtOffset(int32(offset)), 0
-	for shift := 0; p != nil; shift += 7 {
+	if p == nil {
+		return ""
+	}
+	for shift := 0; ; shift += 7 {
 		p = add(p, 1)
-		if length |= int(*(*byte)(p)&0x7f) << (shift & 63); *(*byte)(p) < 0x80 {
+		b := *(*byte)(p)
+		length |= int(b&0x7f) << (shift & 63)
+		if b < 0x80 {
 			return stringAt(add(p, 1), length)
 		}
 	}
-	return ""
 }
 
 // typeString returns the type as it is written in Go, with package names rather than paths.

@@ -23,7 +23,11 @@ import (
 type typeCache struct{ mask uintptr }
 
 // A cacheEntry starts with the address of a type. Entries are the same if their first two words are.
-// In a table of width 2, there is no third word.
+// A table's width is the words in each of its entries:
+//
+//	assertion    2  type, itab
+//	type switch  3  type, case, itab
+//	itabs        3  type, interface, itab
 type cacheEntry [3]uintptr
 
 // The compiler points each site at one of these to begin with. They have one empty entry and no count.
@@ -37,10 +41,10 @@ var typeCacheLock mutex
 
 func loadCache(c **typeCache) *typeCache { return (*typeCache)(atomic.Loadp(unsafe.Pointer(c))) }
 
-func (c *typeCache) count() *uintptr { return (*uintptr)(unsafe.Add(unsafe.Pointer(c), -8)) }
+func (c *typeCache) count() *uintptr { return (*uintptr)(unsafe.Add(unsafe.Pointer(c), -ptrSize)) }
 
 func (c *typeCache) entry(i, width uintptr) *cacheEntry {
-	return (*cacheEntry)(add(unsafe.Pointer(c), 8+8*width*i))
+	return (*cacheEntry)(add(unsafe.Pointer(c), ptrSize*(1+width*i)))
 }
 
 // find returns the entry that is the same as key, or else one that was empty.
@@ -59,7 +63,7 @@ func (c *typeCache) find(key *cacheEntry, width uintptr) *cacheEntry {
 func (c *typeCache) insert(entry *cacheEntry, width uintptr) *cacheEntry {
 	e := c.find(entry, width)
 	if e[0] == 0 {
-		memmove(unsafe.Pointer(&e[1]), unsafe.Pointer(&entry[1]), 8*(width-1))
+		memmove(unsafe.Pointer(&e[1]), unsafe.Pointer(&entry[1]), ptrSize*(width-1))
 		atomic.Storeuintptr(&e[0], entry[0])
 		*c.count()++
 	}
@@ -69,18 +73,23 @@ func (c *typeCache) insert(entry *cacheEntry, width uintptr) *cacheEntry {
 // addToCache is insert with locking and growth.
 func addToCache(cache **typeCache, entry *cacheEntry, width uintptr) *cacheEntry {
 	typeCacheLock.lock()
-	if old := *cache; old.mask == 0 || 2**old.count() > old.mask {
-		size := max(4, 2*(old.mask+1))
-		grown := (*typeCache)(add(persistentalloc(16+8*width*size), 8))
-		grown.mask = size - 1
-		for i := range old.mask + 1 {
-			if e := old.entry(i, width); e[0] != 0 {
-				grown.insert(e, width)
-			}
-		}
-		atomic.StorepNoWB(unsafe.Pointer(cache), unsafe.Pointer(grown))
+	if old := *cache; old.mask == 0 || *old.count() > old.mask/2 {
+		atomic.StorepNoWB(unsafe.Pointer(cache), unsafe.Pointer(old.doubled(width)))
 	}
 	e := (*cache).insert(entry, width)
 	typeCacheLock.unlock()
 	return e
+}
+
+func (c *typeCache) doubled(width uintptr) *typeCache {
+	size := max(4, 2*(c.mask+1))
+	countAndMask := persistentalloc(ptrSize * (2 + width*size))
+	larger := (*typeCache)(add(countAndMask, ptrSize))
+	larger.mask = size - 1
+	for i := range c.mask + 1 {
+		if e := c.entry(i, width); e[0] != 0 {
+			larger.insert(e, width)
+		}
+	}
+	return larger
 }

@@ -132,6 +132,26 @@ var _ = cases.Add("reflect-new-types", func() {
 	fmt.Println(list.Index(11).IsZero(), table.Len())
 })
 
+var _ = cases.Add("reflect-same-type-again-keeps-nothing", func() {
+	fields := []reflect.StructField{{Name: "Buffer", Type: reflect.TypeFor[*bytes.Buffer](), Anonymous: true}}
+	liveAfter := func(calls int) int {
+		for range calls {
+			reflect.StructOf(fields)
+		}
+		var stats runtime.MemStats
+		runtime.GC()
+		runtime.ReadMemStats(&stats)
+		return int(stats.HeapAlloc)
+	}
+	before := liveAfter(1)
+	growth := liveAfter(1000) - before
+	cases.Check(growth < 200<<10, "the live heap grew by %d bytes", growth)
+
+	v := reflect.New(reflect.StructOf(fields)).Elem()
+	v.Field(0).Set(reflect.ValueOf(bytes.NewBufferString("promoted")))
+	fmt.Println(v.Interface().(fmt.Stringer).String())
+})
+
 var _ = cases.Add("reflect-select", func() {
 	ready, idle := make(chan string, 1), make(chan int)
 	options := []reflect.SelectCase{

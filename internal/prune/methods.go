@@ -93,7 +93,8 @@ func (m *methods) of(t *object.Symbol) []method {
 }
 
 func (s *search) keepsEntry(m method) bool {
-	return s.facts.listsMethods || s.methods.listed[m.signature]
+	describesPanic := (m.name == "Error" || m.name == "String") && s.methods.called[m.signature] // the runtime looks for these by name
+	return s.facts.listsMethods || s.methods.listed[m.signature] || describesPanic
 }
 
 func (s *search) reachMethods() {

@@ -66,7 +66,7 @@ func textMethod(t *_type, name string) uintptr {
 		return 0
 	}
 	signature := unsafe.Pointer(abi.TypeFor[func() string]())
-	for _, method := range t.Uncommon().ExportedMethods() {
+	for _, method := range t.Uncommon().Methods() {
 		if dataAtOffset(int32(method.Mtyp)) == signature && textAtOffset(method.Name) == name {
 			return uintptr(codeAtOffset(method.Ifn))
 		}

@@ -1,0 +1,8 @@
+package main
+
+var p *int
+
+func main() {
+	defer println("deferred")
+	println(*p)
+}

@@ -1,0 +1,5 @@
+package main
+
+var s []int
+
+func main() { println(s[3]) }

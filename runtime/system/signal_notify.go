@@ -88,6 +88,7 @@ func signal_enable(number uint32) {
 	handleAllSignals()
 	signals.notify = notifySignal
 	setWanted(sig, true)
+	signals.ignored &^= sig.Set()
 	if changeable(sig) && !signals.handled.Has(sig) {
 		if installHandler(sig) == linux.SIG_IGN {
 			delivery.wasIgnored |= sig.Set()
@@ -130,5 +131,5 @@ func signal_ignore(number uint32) {
 //go:linkname signal_ignored os/signal.signal_ignored
 func signal_ignored(number uint32) bool {
 	sig, ok := validSignal(number)
-	return ok && signals.ignored.Has(sig) && !linux.Sigset(wantedSignals.Load()).Has(sig)
+	return ok && signals.ignored.Has(sig)
 }

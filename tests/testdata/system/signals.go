@@ -139,6 +139,15 @@ var _ = cases.Add("ignore", func() {
 	fmt.Println(<-c, signal.Ignored(syscall.SIGTERM))
 })
 
+var _ = cases.Add("notify-cancels-ignore", func() {
+	for _, sig := range []syscall.Signal{syscall.SIGUSR1, syscall.SIGURG, syscall.SIGTRAP} {
+		signal.Ignore(sig)
+		before := signal.Ignored(sig)
+		signal.Stop(notify(sig))
+		fmt.Println(sig, before, signal.Ignored(sig))
+	}
+})
+
 var _ = cases.Hidden("survive-hangup", func() {
 	raise(syscall.SIGHUP)
 	raise(syscall.SIGINT)

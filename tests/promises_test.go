@@ -78,6 +78,11 @@ func TestMemoryGoesBack(t *testing.T) {
 	}
 }
 
+func TestIdleProgramObeysCollectionOff(t *testing.T) {
+	t.Parallel()
+	expect(t, run(program(t, "memory", "grow-then-turn-collection-off")), harness.Success, "")
+}
+
 func expectFatal(t *testing.T, got harness.Result, message string) {
 	t.Helper()
 	expect(t, got, "exit status 2", "")

@@ -81,7 +81,8 @@ func finishCoro(gp *g) {
 	}
 	destroy(gp)
 	mp.lockedg = locked
-	execute(next)
+	mp.adopt(next)
+	gogo(&next.sched)
 }
 
 // trade leaves gp in c and returns the goroutine that was there, which takes over any lock on the thread.

@@ -84,7 +84,7 @@ func (mp *m) findWork() *g {
 	if pp.retired() {
 		return nil
 	}
-	if pp.tick%lookAroundEvery == 0 || pp.overdue {
+	if pp.mustLookAround() {
 		if gp := pp.lookAround(); gp != nil {
 			return gp
 		}
@@ -102,14 +102,21 @@ func (mp *m) findWork() *g {
 	return mp.search()
 }
 
+// lookAroundEvery is how many switches a P makes, at most, between looks beyond its own queue.
+const lookAroundEvery = 32
+
+//go:nosplit
+func (pp *p) mustLookAround() bool { return pp.tick%lookAroundEvery == 0 || pp.overdue }
+
 // lookAround keeps a P that always has work of its own from starving the work that belongs to none.
 func (pp *p) lookAround() *g {
 	runDueTimers()
 	if pp.overdue {
 		pp.overdue = false
 		pp.pollNetwork()
-		return nil // the goroutine that was just preempted is in the global queue
 	}
+	// The global queue has its turn by the count alone. An overdue look often follows a preemption, and
+	// would take back the goroutine that has just gone there.
 	if pp.tick%(2*lookAroundEvery) != 0 {
 		return nil
 	}
@@ -136,7 +143,7 @@ func networkAttended() bool {
 	return uint64(cputicks()-netpoll.lastPoll) < searchTicks && !allIdle()
 }
 
-func allIdle() bool { return sched.idleCount.Load()+procs.shelved == sched.pCount.Load() }
+func allIdle() bool { return sched.idleCount.Load()+procs.shelved.Load() == sched.pCount.Load() }
 
 func (pp *p) putAll(woken gQueue) {
 	for woken.size != 0 {
@@ -299,15 +306,18 @@ func (mp *m) waitForEvents() bool {
 	mp.acquirep(pp)
 	pp.putAll(woken)
 	if idleTrim.at != never && nanotime() >= idleTrim.at {
-		idleTrim.run()
+		idleTrim.at = never
+		if collector.percent >= 0 { // the program may have turned collection off meanwhile
+			idleTrim.run()
+		}
 	}
 	return true
 }
 
 // timerMoved tells the waiter about a deadline that may be earlier than the one it sleeps for.
 func timerMoved(when int64) {
-	// An M that is about to become the waiter counts its P as idle before it reads the timers.
-	if sched.idleCount.Load() == 0 && sched.waiter == nil {
+	// An M that is about to become the waiter counts its P as idle or shelved before it reads the timers.
+	if sched.idleCount.Load()+procs.shelved.Load() == 0 && sched.waiter == nil {
 		return
 	}
 	sched.lock.lock()

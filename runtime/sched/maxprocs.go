@@ -25,7 +25,7 @@ var procs struct {
 
 	// Guarded by sched.lock.
 	shelf   *p
-	shelved int32
+	shelved atomic.Int32 // may be read without it
 }
 
 func (pp *p) retired() bool { return pp.id >= max(1, int(procs.limit.Load())) }
@@ -36,7 +36,7 @@ func (pp *p) retire() {
 		sched.runq.push(gp)
 	}
 	pp.link, procs.shelf = procs.shelf, pp
-	procs.shelved++
+	procs.shelved.Add(1)
 }
 
 // newP is called with sched.lock held.
@@ -89,7 +89,8 @@ func setProcs(n int) {
 		pp := newP()
 		pp.link, spare = spare, pp
 	}
-	procs.shelf, procs.shelved = nil, 0
+	procs.shelf = nil
+	procs.shelved.Store(0)
 	sched.detached++ // with the lists half made, this is no time to look for deadlock
 	for spare != nil {
 		pp := spare

@@ -63,10 +63,10 @@ type threadLocal struct {
 type p struct {
 	id        int
 	m         *m
-	tick      uint32 // counts switches between goroutines
+	tick      uint32 // counts the scheduler's choices, so not switches of coroutine; see lookAround
 	slice     uint32 // counts time slices; a goroutine from the "next" slot inherits its waker's
 	sliceOver bool   // the monitor wants curg to give up the P
-	overdue   bool   // timers, the network and the global queue are owed a look
+	overdue   bool   // timers and the network are owed a look
 
 	active    atomic.Bool    // its M may be touching the heap; see stopTheWorld
 	inSyscall atomic.Uintptr // its M, while that is in a system call and the P may be taken
@@ -211,7 +211,9 @@ func execute(gp *g) {
 	for wait := backoff(0); atomic.Load8((*uint8)(unsafe.Pointer(&gp.onCPU))) != 0; {
 		wait.step()
 	}
-	getg().m.adopt(gp)
+	mp := getg().m
+	mp.p.tick++
+	mp.adopt(gp)
 	gogo(&gp.sched)
 }
 
@@ -219,7 +221,6 @@ func execute(gp *g) {
 func (mp *m) adopt(gp *g) {
 	casgstatus(gp, _Grunnable, _Grunning)
 	gp.m, gp.onCPU, mp.curg = mp, true, gp
-	mp.p.tick++
 }
 
 // dropg lets go of a goroutine whose state is saved.
@@ -250,9 +251,6 @@ func beginPark(reason waitReason) {
 	casgstatus(gp, _Grunning, _Gwaiting)
 }
 
-// lookAroundEvery is how many switches a P makes between looks beyond its own queue.
-const lookAroundEvery = 32
-
 // timedPark is set once the program asks for a block or mutex profile.
 var timedPark func() (parked bool)
 
@@ -263,9 +261,10 @@ func finishPark() {
 	}
 	gp := getg()
 	mp := gp.m
-	if mp.p.tick%lookAroundEvery != 0 && gp.lockedm == nil && gp.bubble == nil {
+	if !mp.p.mustLookAround() && gp.lockedm == nil && gp.bubble == nil {
 		next := mp.p.take()
 		if next != nil && !next.onCPU && next.lockedm == nil {
+			mp.p.tick++
 			mp.adopt(next)
 			goswitch(next)
 			return

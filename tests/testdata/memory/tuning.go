@@ -198,6 +198,15 @@ var _ = cases.Hidden("grow-then-idle", func() {
 	os.Stdin.Read(make([]byte, 1))
 })
 
+// The sleep outlasts the delay of the collection that follows growth.
+var _ = cases.Hidden("grow-then-turn-collection-off", func() {
+	touchAndDrop(256 * megabyte)
+	debug.SetGCPercent(-1)
+	before := stats().NumGC
+	time.Sleep(2500 * time.Millisecond)
+	cases.Check(stats().NumGC == before, "%d collections ran", stats().NumGC-before)
+})
+
 var _ = cases.Add("garbage-stays-bounded", func() {
 	unlessChecking(func() {
 		for size := 16; size < 8*megabyte; size *= 3 {

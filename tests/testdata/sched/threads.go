@@ -54,6 +54,65 @@ var _ = cases.Add("ping-pong-starves-nothing", func() {
 	fmt.Println("ok")
 })
 
+// yieldToCrew yields while goroutines that call work keep waking each other, so that the only
+// processor always has one of them queued.
+func yieldToCrew(work func()) {
+	const workers = 3
+	runtime.GOMAXPROCS(1)
+	var stop atomic.Bool
+	start, done, finished := make(chan bool), make(chan bool), make(chan bool)
+	for range workers {
+		go func() {
+			for range start {
+				work()
+				done <- true
+			}
+		}()
+	}
+	go func() {
+		for !stop.Load() {
+			for range workers {
+				start <- true
+			}
+			for range workers {
+				<-done
+			}
+		}
+		close(start)
+		close(finished)
+	}()
+	for range 3 {
+		runtime.Gosched()
+	}
+	stop.Store(true)
+	<-finished
+}
+
+var _ = cases.Add("long-turns-starve-nothing", func() {
+	yieldToCrew(func() {
+		for start := time.Now(); time.Since(start) < time.Millisecond; {
+		}
+	})
+	fmt.Println("ok")
+})
+
+// A scheduler may do its chores at every nth switch. No rhythm of switches may step over them all.
+var _ = cases.Add("coroutines-starve-nothing", func() {
+	for steps := range 32 {
+		yieldToCrew(func() {
+			next, stop := iter.Pull(func(yield func(int) bool) {
+				for yield(0) {
+				}
+			})
+			for range steps {
+				next()
+			}
+			stop()
+		})
+	}
+	fmt.Println("ok")
+})
+
 // crunch keeps many integer and float registers, and the flags, live across a long loop.
 //
 //go:noinline

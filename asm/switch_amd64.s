@@ -43,7 +43,7 @@ TEXT ·goswitch<ABIInternal>(SB), NOSPLIT|NOFRAME, $0-8
 	MOVQ	R14, BX
 	SET_G(AX)
 	MOVQ	(g_sched+gobuf_sp)(AX), SP
-	MOVB	$0, g_onCPU(BX)	// from here on another thread may run the old goroutine
+	MOVQ	$0, g_m(BX)	// from here on another thread may run the old goroutine
 	MOVQ	(g_sched+gobuf_bp)(AX), BP
 	MOVQ	(g_sched+gobuf_ctxt)(AX), DX
 	MOVQ	$0, (g_sched+gobuf_ctxt)(AX)

@@ -98,6 +98,18 @@ func gogetenv(key string) string {
 	return ""
 }
 
+// parseCount parses a decimal number without a sign.
+func parseCount(s string) (n int64, ok bool) {
+	for i := range len(s) {
+		digit := int64(s[i]) - '0'
+		if digit < 0 || digit > 9 || n > (never-digit)/10 {
+			return 0, false
+		}
+		n = 10*n + digit
+	}
+	return n, s != ""
+}
+
 //go:linkname os_runtime_args os.runtime_args
 func os_runtime_args() []string {
 	return append(make([]string, 0, len(argslice)), argslice...)

@@ -1,6 +1,8 @@
 //go:build mote
 
 // Locks and wake-ups between threads.
+//
+// These hold up the whole thread. What blocks only a goroutine is built on gopark.
 
 package runtime
 
@@ -58,6 +60,12 @@ func (c *collisions) standBack() {
 	}
 	spin(max(c.ticks, shortest))
 	c.last = cputicks()
+}
+
+func spin(ticks uint64) {
+	for start := cputicks(); uint64(cputicks()-start) < ticks; {
+		pause()
+	}
 }
 
 // A backoff paces a thread that waits for another, which may itself be waiting for a CPU.

@@ -21,14 +21,13 @@ type g struct {
 	stack       stack
 	stackguard0 uintptr // prologues compare SP with this; see stackPreempt
 	sched       gobuf
-	m           *m
+	m           *m // whose thread is on its stack, or nil; see finishPark
 	lockedm     *m
 	bubble      *bubble // see testing/synctest
 	schedlink   *g
 
 	atomicstatus struct{ value gStatus }
 	waitreason   waitReason
-	onCPU        bool // some thread is still on its stack, though it may be parked or even runnable
 	interrupted  bool // suspended by a signal, so its innermost frames have no stack maps
 	system       bool // the runtime's own, and left out of counts and tracebacks
 
@@ -37,11 +36,12 @@ type g struct {
 	selectDone atomic.Uint32 // claimed by whoever wakes a select
 	timer      *timer        // for Sleep and I/O deadlines; made at first use
 
+	children uint16 // how many goroutines it has started, up to runq.Size; see newproc
+
 	resumeOpenDefers bool // deferreturn was entered by a recovery; see gopanic
 	paniconfault     bool
 	faulted          bool // the panic in progress began with its thread's fault
 	fipsBypass       bool
-	children         uint16 // how many it has started, up to runq.Size
 	fipsIndicator    uint8
 	_panic           *_panic
 	_defer           *_defer
@@ -146,7 +146,8 @@ func newproc(fn *funcval) {
 	// their gs while those are in the cache, and a long loop of go statements takes little memory.
 	// One that starts just a few goes on, as holding it up would only keep more alive.
 	parent.children = min(parent.children+1, runq.Size)
-	if parent.children == runq.Size && parent.m.p.runq.Len() > runq.Size && parent.lockedm == nil && preemptible() {
+	outrunsChildren := parent.children == runq.Size && parent.m.p.runq.Len() > runq.Size
+	if outrunsChildren && parent.lockedm == nil && preemptible() {
 		mcall(yield)
 	}
 }
@@ -185,6 +186,7 @@ func newproc1(fn *funcval, callergp *g, callerpc uintptr) *g {
 	return newg
 }
 
+// malg allocates a g and its stack.
 func malg(stackSize uintptr) *g {
 	gp := persistentNew[g]()
 	gp.stack = stackalloc(stackSize)
@@ -211,6 +213,7 @@ func (pp *p) nextGoid() uint64 {
 	return pp.lastGoid
 }
 
+// goexit is where a goroutine's function returns to.
 func goexit()
 
 // goexit1 ends the calling goroutine.
@@ -233,8 +236,7 @@ func destroy(gp *g) {
 	mp := gp.m
 	casgstatus(gp, _Grunning, _Gdead)
 	gp._panic, gp._defer, gp.labels, gp.bubble, gp.lockedm, mp.lockedg = nil, nil, nil, nil, nil, nil
-	gp.system, gp.paniconfault, gp.faulted, gp.fipsIndicator = false, false, false, 0
-	gp.children = 0
+	gp.system, gp.paniconfault, gp.faulted, gp.fipsIndicator, gp.children = false, false, false, 0, 0
 	dropg(gp)
 	mp.p.ended++
 	gfput(mp.p, gp)
@@ -279,6 +281,7 @@ func moveFreeGs(to, from *gList) {
 	freeGs.lock.unlock()
 }
 
+// gfput keeps a dead g for reuse.
 func gfput(pp *p, gp *g) {
 	if gp.stack.size() > maxIdleStack {
 		gp.dropStack()
@@ -317,4 +320,5 @@ func NumGoroutine() int {
 	return int(max(n, 1)) // other processors count on while we add
 }
 
+// systemGoroutines counts those with g.system set.
 var systemGoroutines atomic.Int32

@@ -62,7 +62,7 @@ func shrinkstack(gp *g) {
 	for used := gp.stack.hi - gp.sched.sp + stackGuard; size > stackMin && used < size/4; {
 		size /= 2
 	}
-	if size != gp.stack.size() || checking {
+	if size != gp.stack.size() || checking { // the checking mode moves every stack, to expose stale pointers
 		copystack(gp, size)
 	}
 }

@@ -45,7 +45,7 @@ func stackalloc(size uintptr) stack {
 		stacks.free[order] = stacks.free[order].next
 		stacks.idle -= size
 		stacks.leastIdle = min(stacks.leastIdle, stacks.idle)
-	} else if stacks.region.end == 0 && stacks.inUse+stacks.idle+size <= bootStacks {
+	} else if stacks.region.end == 0 && stacks.inUse+stacks.idle+size <= bootStacks { // the region is not mapped yet
 		lo = uintptr(persistentalloc(size))
 	} else {
 		lo = stacks.region.take(size)
@@ -145,8 +145,9 @@ func mergeStacks(a, b *freeStack) (merged *freeStack) {
 		}
 		*tail, tail, a = a, &a.next, a.next
 	}
-	if *tail = a; a == nil {
-		*tail = b
+	if a == nil {
+		a = b
 	}
+	*tail = a
 	return merged
 }

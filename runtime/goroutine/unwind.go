@@ -39,7 +39,7 @@ type callSite struct {
 	frameSize    uintptr
 	kind         table.Kind
 	last         bool // no caller can be found
-	inlining     inlining
+	notInlined   bool // known to be outside inlined code; see eachCall
 	locals, args pointerMap
 	objects      table.Objects
 
@@ -81,6 +81,7 @@ var (
 const uncachedSites = 64
 
 // siteAt returns the site for pc, which it may decode into scratch; or nil if pc is in no function.
+// Without remember it adds nothing to the cache: a signal may stop at any address, and those would fill it.
 func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
 	bucket := &callSites[(pc^pc>>12)%uintptr(len(callSites))]
 	warm := decodedSites == uncachedSites
@@ -241,15 +242,6 @@ func (f *frame) eachObject(visit func(stackObject)) {
 	}
 }
 
-// inlining remembers whether a site lies in inlined code. It is looked up only for those who ask.
-type inlining uint8
-
-const (
-	inliningUnknown inlining = iota
-	notInlined
-	inlined
-)
-
 // sourcePC returns an address inside the instruction that the frame is executing.
 func (f *frame) sourcePC() uintptr {
 	if f.interrupted() || f.pc == f.site.fn.Entry() {
@@ -262,10 +254,10 @@ func (f *frame) sourcePC() uintptr {
 // function itself, until visit returns false. It reports whether it got to the end.
 func (f *frame) eachCall(visit func(pc uintptr, kind table.Kind) bool) bool {
 	pc := f.sourcePC()
-	if f.site.inlining != notInlined || pc == f.pc {
+	if !f.site.notInlined || pc == f.pc { // the flag speaks only of the call before f.pc
 		source := f.site.fn.SiteAt(pc)
 		if !source.Inlined() && pc != f.pc {
-			f.site.inlining = notInlined
+			f.site.notInlined = true
 		}
 		for ; source.Inlined(); pc = source.PC() {
 			if !visit(pc, source.Kind()) {

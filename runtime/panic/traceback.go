@@ -28,7 +28,7 @@ func printGoroutine(gp *g, level tracebackLevel) {
 		print(", synctest bubble ", gp.bubble.id)
 	}
 	print("]:\n")
-	if gp.m != getg().m && gp.onCPU && gp.syscallsp == 0 && gp.m.p != nil && gp.m.p.active.Load() {
+	if mp := gp.m; mp != nil && mp != getg().m && gp.syscallsp == 0 && mp.p != nil && mp.p.active.Load() {
 		print("\tgoroutine running on other thread; stack unavailable\n")
 	} else {
 		total := printCalls(gp, level, 0, tracebackEnds)
@@ -64,7 +64,7 @@ func printCalls(gp *g, level tracebackLevel, first, end int) (count int) {
 		if pc != sourcePC { // a stack that overflowed has millions of frames, mostly alike
 			source, sourcePC = f.site.fn.SiteAt(pc), pc
 		}
-		if level < tracebackSystem && source.Hidden() && (kind != table.Gopanic || gp._panic == nil || count == 0 && gp.m.crashing) {
+		if level < tracebackSystem && source.Hidden() && (kind != table.Gopanic || gp._panic == nil || count == 0 && gp == getg().m.curg && getg().m.crashing) {
 			return true
 		}
 		if count++; count <= first || count > end {

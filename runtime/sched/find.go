@@ -1,6 +1,6 @@
 //go:build mote
 
-// Finding work, stealing it, and going idle.
+// Finding work, and stealing it.
 //
 // Moving a goroutine to another core costs more than many goroutines do between blocking. So a thief takes only
 // work that has stood still while it watched. If all it sees is a queue that its owner keeps draining,
@@ -31,8 +31,6 @@ var (
 	}
 )
 
-const never = 1<<63 - 1
-
 func nextTimer() int64 {
 	if timers.next == nil {
 		return never
@@ -56,24 +54,18 @@ func findRunnable(mp *m) *g {
 			continue
 		}
 		mp.stopSearching()
-		if sched.idleCount.Load() != 0 && (mp.p.runq.Len() != 0 || sched.runq.size != 0 || timerNeedsWaiter()) {
+		if sched.idleCount.Load() != 0 && (mp.p.runq.Len() != 0 || sched.runq.size != 0 || timerNeedsLookout()) {
 			wakep()
 		}
 		if gp.lockedm == nil || gp.lockedm == mp {
 			return gp
 		}
-		gp.lockedm.handOver(mp.releasep())
+		gp.lockedm.handOver(mp.releasep()) // only that thread may run it
 		mp.sleepIdle()
 	}
 }
 
-// timerNeedsWaiter reports whether a timer will come due before the monitor's next look, with no one waiting for it.
-func timerNeedsWaiter() bool { return sched.waiter == nil && unattended(nextTimer()) }
-
-func unattended(when int64) bool {
-	return when < monitor.lastLook+2*monitorSlowest && sched.waiter == nil
-}
-
+// findWork looks in the cheapest places first, and returns nil if mp should go idle.
 func (mp *m) findWork() *g {
 	if gp := mp.picked; gp != nil {
 		mp.picked = nil
@@ -93,7 +85,7 @@ func (mp *m) findWork() *g {
 		return gp
 	}
 	runDueTimers()
-	if pp.runq.Len() == 0 && sched.waiter == nil {
+	if pp.runq.Len() == 0 && sched.lookout == nil { // a lookout polls for everyone
 		pp.pollNetwork()
 	}
 	if gp := pp.take(); gp != nil {
@@ -136,14 +128,6 @@ func (pp *p) pollNetwork() {
 		netpoll.lastPoll = pp.m.lastPoll
 	}
 }
-
-// networkAttended reports whether a running P is polling often enough for itself. A waiter would then
-// be woken by every event, only to fight it for the goroutine.
-func networkAttended() bool {
-	return uint64(cputicks()-netpoll.lastPoll) < searchTicks && !allIdle()
-}
-
-func allIdle() bool { return sched.idleCount.Load()+procs.shelved.Load() == sched.pCount.Load() }
 
 func (pp *p) putAll(woken gQueue) {
 	for woken.size != 0 {
@@ -201,7 +185,7 @@ func (mp *m) search() *g {
 			pp.steal(victim)
 		}
 		if gp := pp.takeAny(); gp != nil {
-			sched.watched.Store(false)
+			sched.leftToMonitor.Store(false)
 			return gp
 		}
 	}
@@ -215,12 +199,6 @@ func (mp *m) stopSearching() {
 	if mp.searching {
 		mp.searching = false
 		sched.searching.Add(-1)
-	}
-}
-
-func spin(ticks uint64) {
-	for start := cputicks(); uint64(cputicks()-start) < ticks; {
-		pause()
 	}
 }
 
@@ -249,133 +227,4 @@ func (pp *p) steal(victim *p) {
 			pp.runq.Put(gp)
 		}
 	}
-}
-
-// idle gives up mp's P, and returns with one when there may be work.
-func (mp *m) idle() {
-	mp.stopSearching()
-	sched.lock.lock()
-	if sched.runq.size != 0 && !mp.p.retired() {
-		sched.lock.unlock()
-		return
-	}
-	putIdleP(mp.releasep())
-	attended := netpoll.lastPoll != mp.lastPoll && networkAttended() && !timerNeedsWaiter()
-	wait := needsWaiter() && !attended
-	if wait {
-		sched.waiter, sched.wakeAt = mp, min(nextTimer(), idleTrim.at)
-	}
-	sched.lock.unlock()
-
-	if attended || sched.runq.size != 0 || findBacklog() != nil { // work may have come while we counted as searching
-		leaveToMonitor()
-	}
-	if !wait || !mp.waitForEvents() {
-		mp.sleepIdle()
-	}
-}
-
-// needsWaiter reports whether a timer or descriptor is awaited, and no M is watching. sched.lock is held.
-func needsWaiter() bool {
-	return sched.waiter == nil && (netpoll.waiters.Load() != 0 || min(nextTimer(), idleTrim.at) != never)
-}
-
-// waitForEvents blocks until a timer is due or a descriptor is ready, and reports whether it then got a P.
-func (mp *m) waitForEvents() bool {
-	timeout := int64(forever)
-	if when := sched.wakeAt; when != never {
-		timeout = max(0, when-nanotime())
-	}
-	var woken gQueue
-	if netpoll.poll != nil {
-		woken = netpoll.poll(timeout)
-	} else {
-		mp.wakeup.sleep(timeout)
-	}
-
-	sched.lock.lock()
-	sched.waiter = nil
-	pp := takeIdleP()
-	for pp == nil && woken.size != 0 {
-		sched.runq.push(woken.pop())
-	}
-	sched.lock.unlock()
-	if pp == nil {
-		return false
-	}
-	mp.acquirep(pp)
-	pp.putAll(woken)
-	if idleTrim.at != never && nanotime() >= idleTrim.at {
-		idleTrim.at = never
-		if collector.percent >= 0 { // the program may have turned collection off meanwhile
-			idleTrim.run()
-		}
-	}
-	return true
-}
-
-// timerMoved tells the waiter about a deadline that may be earlier than the one it sleeps for.
-func timerMoved(when int64) {
-	// An M that is about to become the waiter counts its P as idle or shelved before it reads the timers.
-	if sched.idleCount.Load()+procs.shelved.Load() == 0 && sched.waiter == nil {
-		return
-	}
-	sched.lock.lock()
-	if sched.waiter != nil && when < sched.wakeAt {
-		sched.wakeAt = when
-		interruptWaiter()
-	}
-	sched.lock.unlock()
-}
-
-// interruptWaiter is called with sched.lock held.
-func interruptWaiter() {
-	if netpoll.interrupt != nil {
-		netpoll.interrupt()
-	} else {
-		sched.waiter.wakeup.wake()
-	}
-}
-
-// putIdleP shelves a P, and reports deadlock if nothing is left that could ever wake a goroutine.
-// sched.lock is held.
-func putIdleP(pp *p) {
-	if pp.retired() {
-		pp.retire()
-	} else {
-		pp.link, sched.idleP = sched.idleP, pp
-		sched.idleCount.Add(1)
-	}
-	if allIdle() && sched.runq.size == 0 && sched.detached == 0 &&
-		netpoll.waiters.Load() == 0 && nextTimer() == never {
-		deadlock()
-	}
-}
-
-// takeIdleP returns an idle P, or nil. sched.lock is held.
-func takeIdleP() *p {
-	pp := sched.idleP
-	if pp != nil {
-		sched.idleP = pp.link
-		sched.idleCount.Add(-1)
-		if monitor.asleep {
-			monitor.asleep = false
-			monitor.wakeup.wake()
-		}
-	}
-	return pp
-}
-
-func (mp *m) acquirep(pp *p) {
-	mp.p, pp.m = pp, mp
-	pp.slice++
-	pp.active.Store(true)
-	pauseIfStopping()
-}
-
-func (mp *m) releasep() *p {
-	pp := mp.p
-	mp.p, pp.m = nil, nil
-	pp.active.Store(false)
-	return pp
 }

@@ -30,7 +30,7 @@ var procs struct {
 
 func (pp *p) retired() bool { return pp.id >= max(1, int(procs.limit.Load())) }
 
-// retire is called with sched.lock held.
+// retire shelves a P, and moves its goroutines to the global queue. sched.lock is held.
 func (pp *p) retire() {
 	for gp := pp.take(); gp != nil; gp = pp.take() {
 		sched.runq.push(gp)
@@ -74,7 +74,7 @@ func procsSetting() int {
 	return procs.setting
 }
 
-// setProcs is called with procs.lock held.
+// setProcs makes n Ps available and shelves the rest. procs.lock is held.
 func setProcs(n int) {
 	procs.setting = n
 	sched.lock.lock()
@@ -105,13 +105,15 @@ func setProcs(n int) {
 // The default is the number of CPUs that the process may use, or its cgroup's limit if that is lower.
 func GOMAXPROCS(n int) int {
 	if getg().m.locks > 0 {
-		// sync.Pool asks while pinned, and needs only a bound on the ids of Ps. It asks again if more appear.
+		// The caller is pinned, as sync.Pool is, and needs only a bound on the ids of Ps. It asks again if more
+		// appear. This spares every user of fmt the look-up. Stock Go too allows no change while pinned.
 		return int(sched.pCount.Load())
 	}
 	procs.lock.lock()
 	old := procsSetting()
 	if n > 0 && n != old {
-		if procs.setting = n; threads.started {
+		procs.setting = n
+		if threads.started { // else needProcs applies it
 			setProcs(n)
 		}
 	}
@@ -163,16 +165,4 @@ func defaultProcs() int {
 		}
 	}
 	return n
-}
-
-// parseCount parses a decimal number without a sign.
-func parseCount(s string) (n int64, ok bool) {
-	for i := range len(s) {
-		digit := int64(s[i]) - '0'
-		if digit < 0 || digit > 9 || n > (never-digit)/10 {
-			return 0, false
-		}
-		n = 10*n + digit
-	}
-	return n, s != ""
 }

@@ -22,6 +22,9 @@ const (
 	timeSlice       = 10 * millisecond
 )
 
+// tooSoonForMonitor reports whether a deadline may pass before the monitor has found a lookout for it.
+func tooSoonForMonitor(when int64) bool { return when < monitor.lastLook+2*monitorSlowest }
+
 // An observation is what the monitor last saw of a P.
 type observation struct {
 	tick, slice, syscalls uint32
@@ -30,8 +33,8 @@ type observation struct {
 
 // leaveToMonitor stops wakers from waking Ps, and has the monitor look often instead.
 func leaveToMonitor() {
-	if threads.started && !sched.watched.Load() {
-		sched.watched.Store(true)
+	if threads.started && !sched.leftToMonitor.Load() {
+		sched.leftToMonitor.Store(true)
 		if monitor.delay > monitorWatching {
 			monitor.wakeup.wake()
 		}
@@ -54,7 +57,7 @@ func runMonitor() {
 		switch {
 		case acted:
 			monitor.delay = monitorFastest
-		case sched.watched.Load():
+		case sched.leftToMonitor.Load():
 			monitor.delay = min(2*monitor.delay, monitorWatching)
 		case monitor.delay < monitorSlowest || switching:
 			monitor.delay = min(2*monitor.delay, monitorSlowest)
@@ -75,7 +78,8 @@ func sleepWhileIdle() {
 	}
 }
 
-// supervise compares a P with the last look at it, and reports whether it took the P from a system call.
+// supervise compares a P with the last look at it, and takes the P from a system call or ends its time slice
+// if that is due. It reports whether it took the P for goroutines that were waiting.
 func (pp *p) supervise(now int64) bool {
 	last := pp.seen
 	pp.seen = observation{pp.tick, pp.slice, pp.syscalls, last.sliceStart}
@@ -83,14 +87,14 @@ func (pp *p) supervise(now int64) bool {
 		pp.seen.sliceStart = now
 	}
 	expired := now-pp.seen.sliceStart >= timeSlice
-	othersWait := pp.runq.Len() != 0 || sched.runq.size != 0 ||
-		sched.waiter == nil && (netpoll.waiters.Load() != 0 || nextTimer() <= now)
+	eventsWait := sched.lookout == nil && (netpoll.waiters.Load() != 0 || nextTimer() <= now)
+	othersWait := eventsWait || pp.runq.Len() != 0 || sched.runq.size != 0
 
 	if pp.inSyscall.Load() != 0 {
 		stuck := pp.seen.syscalls == last.syscalls // in one call since the last look
-		wanted := othersWait || sched.idleCount.Load() == 0
+		wanted := othersWait || expired || sched.idleCount.Load() == 0
 		hogging := expired && othersWait // by many short calls
-		if (stuck && (wanted || expired) || hogging) && pp.retake() {
+		if (stuck && wanted || hogging) && pp.retake() {
 			return othersWait
 		}
 	}
@@ -104,26 +108,27 @@ func (pp *p) supervise(now int64) bool {
 	return false
 }
 
-// wakeForNeglectedWork starts an idle P if there is work that no running one is getting to.
+// wakeForNeglectedWork starts an idle P if there is work that no running one is getting to, and reports
+// whether that work was a goroutine. switching says that some P has changed goroutine since the last look.
 func wakeForNeglectedWork(now int64, switching bool) bool {
 	if sched.searching.Load() != 0 || world.stopping.Load() {
 		return false
 	}
 	backlog := findBacklog()
 	if backlog == nil && !switching {
-		sched.watched.Store(false)
+		sched.leftToMonitor.Store(false)
 	}
 	if backlog != nil && backlog.backlogIsStale() || sched.runq.size != 0 {
-		sched.watched.Store(false)
+		sched.leftToMonitor.Store(false)
 		needProcs()
 		if sched.idleCount.Load() != 0 {
 			startSearcher()
 			return true
 		}
 	}
-	if sched.waiter == nil && (netpoll.waiters.Load() != 0 && !networkAttended() || nextTimer() <= now+monitorSlowest) {
+	if sched.lookout == nil && (netpoll.waiters.Load() != 0 && !polledRecently() || nextTimer() <= now+monitorSlowest) {
 		needProcs()
-		startIdleP(false) // it will find nothing to run, and become the waiter
+		startIdleP(false) // it will find nothing to run, and become the lookout
 	}
 	return false
 }

@@ -31,8 +31,8 @@ type m struct {
 	picked     *g   // chosen on a goroutine's stack, for the system stack to run
 	searching  bool // counted in sched.searching
 	collisions collisions
-	lastPoll   int64
-	nextp      atomic.Pointer[p]
+	lastPoll   int64             // equals netpoll.lastPoll if this M was the last to poll
+	nextp      atomic.Pointer[p] // handed to it while it sleeps
 	wakeup     note
 	schedlink  *m
 
@@ -45,7 +45,7 @@ type m struct {
 	printDepth    int
 	capture       *[]byte // where print writes, if not to standard error
 	crashing      bool
-	exited        bool
+	exited        bool // it has no thread: not yet, or no longer
 
 	profileTimer int     // its id plus one, or 0
 	vdsoSP       uintptr // of the last call into the vDSO, whose own frames the profiler cannot unwind
@@ -70,7 +70,7 @@ type p struct {
 
 	active    atomic.Bool    // its M may be touching the heap; see stopTheWorld
 	inSyscall atomic.Uintptr // its M, while that is in a system call and the P may be taken
-	syscalls  uint32
+	syscalls  uint32         // counts them, so that the monitor can tell one long call from many
 
 	gFree          gList
 	lastGoid       uint64
@@ -79,7 +79,7 @@ type p struct {
 
 	runq runq.Queue
 	seen observation // belongs to the monitor
-	_    [64]byte
+	_    [64]byte    // keeps what other threads read off the cache lines below
 
 	marker marker
 	cache  allocCache
@@ -94,16 +94,17 @@ var sched struct {
 	runq     gQueue // overflow, and goroutines that yielded or were woken by an M without a P
 	idleP    *p
 	idleM    *m
-	waiter   *m    // the idle M that watches timers and the network
-	wakeAt   int64 // when the waiter will wake by itself
+	lookout  *m    // the idle M that waits for timers and the network; see idle.go
+	wakeAt   int64 // when the lookout will wake by itself
 	detached int   // Ms in a system call whose P was taken
 	allm     *m
 
 	// Read without it.
 	idleCount atomic.Int32 // Ps
 	searching atomic.Int32 // Ms that hold a P and look for work
-	watched   atomic.Bool  // the monitor, and not each waker, decides when to wake a P; see wakep
 	pCount    atomic.Int32
+
+	leftToMonitor atomic.Bool // the monitor, and not each waker, decides when to wake a P; see wakep
 
 	// findRunnable is set when a goroutine first blocks or starts another, so that a program which
 	// does neither does not link it.
@@ -168,6 +169,8 @@ func (pp *p) putNext(gp *g) {
 	}
 }
 
+// take returns the P's next goroutine, or nil.
+//
 //go:nosplit
 func (pp *p) take() *g {
 	gp := pp.runq.TakeNext()
@@ -183,7 +186,7 @@ func (pp *p) take() *g {
 //go:noescape
 func gogo(buf *gobuf)
 
-// goswitch saves the caller's state, resumes next, and clears the caller's onCPU.
+// goswitch saves the caller's state, resumes next, and clears the caller's m.
 func goswitch(next *g)
 
 // mcall saves the caller's state and calls fn on the system stack. fn must not return.
@@ -207,8 +210,9 @@ func schedule() {
 	deadlock()
 }
 
+// execute runs gp, once the thread that last ran it has left its stack. It does not return.
 func execute(gp *g) {
-	for wait := backoff(0); atomic.Load8((*uint8)(unsafe.Pointer(&gp.onCPU))) != 0; {
+	for wait := backoff(0); atomic.Loadp(unsafe.Pointer(&gp.m)) != nil; {
 		wait.step()
 	}
 	mp := getg().m
@@ -220,13 +224,13 @@ func execute(gp *g) {
 //go:nosplit
 func (mp *m) adopt(gp *g) {
 	casgstatus(gp, _Grunnable, _Grunning)
-	gp.m, gp.onCPU, mp.curg = mp, true, gp
+	gp.m, mp.curg = mp, gp
 }
 
 // dropg lets go of a goroutine whose state is saved.
 func dropg(gp *g) {
 	gp.m.curg = nil
-	gp.onCPU = false
+	gp.m = nil // last, as another thread may then run it
 }
 
 // gopark blocks the goroutine until someone calls ready. It unlocks l, which guards the place where
@@ -254,6 +258,9 @@ func beginPark(reason waitReason) {
 // timedPark is set once the program asks for a block or mutex profile.
 var timedPark func() (parked bool)
 
+// finishPark leaves the goroutine, for the next one directly if that needs no help from the scheduler.
+// A waker may have queued it already, so until its g.m is cleared no one else may run it.
+//
 //go:nosplit
 func finishPark() {
 	if timedPark != nil && timedPark() {
@@ -263,7 +270,7 @@ func finishPark() {
 	mp := gp.m
 	if !mp.p.mustLookAround() && gp.lockedm == nil && gp.bubble == nil {
 		next := mp.p.take()
-		if next != nil && !next.onCPU && next.lockedm == nil {
+		if next != nil && next.m == nil && next.lockedm == nil {
 			mp.p.tick++
 			mp.adopt(next)
 			goswitch(next)
@@ -305,6 +312,7 @@ func makeRunnable(gp *g) {
 //go:noinline
 func Gosched() { mcall(yield) }
 
+// yield sends gp to the back of the global queue, and does not return.
 func yield(gp *g) {
 	casgstatus(gp, _Grunning, _Grunnable)
 	dropg(gp)

@@ -1,6 +1,6 @@
 //go:build mote
 
-// Threads: starting them, putting them to sleep, and tying them to goroutines.
+// Threads: starting them, putting them to sleep and ending them.
 //
 // A program has one thread until needThreads is called. Code that every program links reaches the
 // rest only through the functions that needThreads stores, so the linker can drop it all.
@@ -32,7 +32,7 @@ var threads struct {
 
 	// lock is held to make a thread or end one, so holding it keeps sched.allm true.
 	lock    mutex
-	count   int
+	count   int // leaving out the first
 	limit   int
 	free    *m // exited, with stacks to reuse
 	pending *m // for the monitor to start
@@ -43,6 +43,7 @@ const (
 	defaultThreadLimit = 10_000
 )
 
+// needThreads starts the monitor, which starts other threads when there is work for them.
 func needThreads() {
 	if !threads.started && !threads.alone {
 		startThreads()
@@ -58,7 +59,7 @@ func startThreads() {
 	sched.findRunnable, exitsyscallHook = findRunnable, exitsyscallSlow
 	handleAllSignals()
 	threads.started = true
-	sched.watched.Store(true)
+	sched.leftToMonitor.Store(true)
 	monitor.m = allocm()
 	if monitor.m.startThread() < 0 {
 		threads.started, threads.count = false, 0
@@ -70,7 +71,7 @@ func startThreads() {
 // wakep is called when a goroutine has become runnable. It sets another P to work, unless someone
 // is already looking. It may miss a searcher that is just giving up; the monitor makes up for that.
 func wakep() {
-	if !sched.watched.Load() && sched.idleCount.Load() != 0 && sched.searching.Load() == 0 {
+	if !sched.leftToMonitor.Load() && sched.idleCount.Load() != 0 && sched.searching.Load() == 0 {
 		startSearcher()
 	}
 }
@@ -126,7 +127,7 @@ func startm(pp *p, searching bool) {
 // handoffp finds a use for a P whose M cannot run it.
 func handoffp(pp *p) {
 	sched.lock.lock()
-	needed := pp.runq.Len() != 0 || sched.runq.size != 0 || needsWaiter()
+	needed := pp.runq.Len() != 0 || sched.runq.size != 0 || needsLookout()
 	if !needed {
 		putIdleP(pp)
 	}
@@ -228,7 +229,8 @@ func (mp *m) startThread() int {
 		result = clone(flags, mp)
 	}
 	linux.Mask(linux.SIG_SETMASK, mask)
-	if mp.exited = result < 0; !mp.exited && threads.onStart != nil {
+	mp.exited = result < 0
+	if !mp.exited && threads.onStart != nil {
 		threads.onStart(mp)
 	}
 	threads.lock.unlock()
@@ -245,6 +247,7 @@ func startPendingThreads() {
 	}
 }
 
+// threadMain is the first Go code of every thread but the first.
 func threadMain() {
 	mp := getg().m
 	linux.SetSignalStack(mp.gsignal.stack.lo, mp.gsignal.stack.size())
@@ -269,42 +272,4 @@ func exitThread() {
 	threads.count--
 	threads.lock.unlock()
 	linux.ExitThread()
-}
-
-// LockOSThread ties the calling goroutine to its thread, which runs nothing else until as many calls of
-// UnlockOSThread. If the goroutine ends first, so does the thread.
-//
-//go:noinline
-//go:nosplit
-func LockOSThread() { lockThread(&getg().m.lockedExt) }
-
-// UnlockOSThread undoes one call of LockOSThread, if there was one.
-//
-//go:noinline
-//go:nosplit
-func UnlockOSThread() { unlockThread(&getg().m.lockedExt) }
-
-//go:nosplit
-func lockThread(count *uint32) {
-	gp := getg()
-	*count++
-	gp.lockedm, gp.m.lockedg = gp.m, gp
-}
-
-//go:nosplit
-func unlockThread(count *uint32) {
-	gp := getg()
-	*count -= min(*count, 1)
-	if gp.m.lockedExt == 0 && gp.m.lockedInt == 0 {
-		gp.lockedm, gp.m.lockedg = nil, nil
-	}
-}
-
-// awaitLockedG sleeps until another M finds mp's goroutine runnable, and hands its P over.
-func (mp *m) awaitLockedG() *g {
-	if mp.p != nil {
-		handoffp(mp.releasep())
-	}
-	mp.awaitP()
-	return mp.lockedg
 }

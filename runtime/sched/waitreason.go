@@ -39,30 +39,48 @@ func (r waitReason) durable() bool {
 	return r >= waitInBubble || always>>r&1 != 0
 }
 
-// goroutineStates names each status and wait reason.
-const goroutineStates = "\n\x00idle\n\x01runnable\n\x02running\n\x03syscall\n\x06dead" +
-	"\n\x82IO wait\n\x8dsemacquire\n\x8esleep\n\x8fchan receive (nil chan)\n\x90chan send (nil chan)" +
-	"\n\x91select (no cases)\n\x92select\n\x93chan receive\n\x94chan send\n\x95sync.Cond.Wait" +
-	"\n\x96sync.Mutex.Lock\n\x97sync.RWMutex.RLock\n\x98sync.RWMutex.Lock\n\x99sync.WaitGroup.Wait" +
-	"\n\xa6coroutine\n\xa8synctest.Run\n\xa9synctest.Wait\n"
+const statusNames = string(rune(_Gidle)) + "idle\n" +
+	string(rune(_Grunnable)) + "runnable\n" +
+	string(rune(_Grunning)) + "running\n" +
+	string(rune(_Gsyscall)) + "syscall\n" +
+	string(rune(_Gdead)) + "dead\n"
 
+const waitNames = string(rune(waitIO)) + "IO wait\n" +
+	string(rune(waitSemaphore)) + "semacquire\n" +
+	string(rune(waitSleep)) + "sleep\n" +
+	string(rune(waitNilChanReceive)) + "chan receive (nil chan)\n" +
+	string(rune(waitNilChanSend)) + "chan send (nil chan)\n" +
+	string(rune(waitEmptySelect)) + "select (no cases)\n" +
+	string(rune(waitSelect)) + "select\n" +
+	string(rune(waitChanReceive)) + "chan receive\n" +
+	string(rune(waitChanSend)) + "chan send\n" +
+	string(rune(waitCond)) + "sync.Cond.Wait\n" +
+	string(rune(waitMutex)) + "sync.Mutex.Lock\n" +
+	string(rune(waitRLock)) + "sync.RWMutex.RLock\n" +
+	string(rune(waitRWLock)) + "sync.RWMutex.Lock\n" +
+	string(rune(waitWaitGroup)) + "sync.WaitGroup.Wait\n" +
+	string(rune(waitCoroutine)) + "coroutine\n" +
+	string(rune(waitBubbleRun)) + "synctest.Run\n" +
+	string(rune(waitBubbleWait)) + "synctest.Wait\n"
+
+// stateName is what a traceback shows in brackets.
 func (gp *g) stateName() string {
-	const reasonBit = 0x80
-	key := byte(gp.status())
+	list, key := statusNames, byte(gp.status())
 	if gp.status() == _Gwaiting {
-		key = reasonBit | byte(gp.waitreason&^waitInBubble)
+		list, key = waitNames, byte(gp.waitreason&^waitInBubble)
 	}
-	return lookupName(goroutineStates, key)
+	return lookupName(list, key)
 }
 
-// lookupName searches a list in which each entry is a newline, a key and a name. Such a string takes a
-// third of the room of a table of strings.
+// lookupName searches a list in which each entry is a key, a name and a newline. A key is below 128 and
+// is not the newline. Such a string takes a third of the room of a table of strings.
 //
 //go:noinline
 func lookupName(list string, key byte) string {
 	for list != "" {
 		var entry string
-		if entry, list, _ = cut(list, '\n'); len(entry) > 0 && entry[0] == key {
+		entry, list, _ = cut(list, '\n')
+		if len(entry) > 0 && entry[0] == key {
 			return entry[1:]
 		}
 	}

@@ -1,9 +1,6 @@
 //go:build mote
 
-// Preemption, and stopping the world.
-//
-// To get a goroutine's attention we set its stack guard so high that its next prologue calls newstack.
-// A loop without calls also needs a signal, whose handler plants a call to asyncPreempt.
+// Stopping the world.
 //
 // To stop the world, one M sets world.stopping and waits for every other P to be inactive or in a system
 // call. An M does the reverse: it makes its P active, or leaves the call, and then reads world.stopping.
@@ -12,10 +9,8 @@
 package runtime
 
 import (
-	"internal/abi"
 	"internal/runtime/atomic"
 
-	"github.com/mote/mote/runtime/goroutine/table"
 	"github.com/mote/mote/runtime/system/linux"
 )
 
@@ -25,84 +20,6 @@ var world struct {
 	events   uint32 // counts changes to stopping and errand
 	stopper  *g     // the goroutine that stopped it, if any
 	errand   func() // for paused Ms to do
-}
-
-// stackPreempt is a stack guard that every check fails.
-const stackPreempt = ^uintptr(0) - 1024
-
-const (
-	preemptSignal = linux.SIGURG
-
-	// preemptStack is room for asyncPreempt's registers and the nosplit calls that it makes.
-	preemptStack = 512
-)
-
-func asyncPreempt()
-
-// preempt asks pp's goroutine to enter the scheduler. The request may be lost, or hit the next goroutine,
-// so callers repeat it until they have what they want.
-func (pp *p) preempt(signal bool) {
-	mp := pp.m
-	if mp == nil {
-		return
-	}
-	if gp := mp.curg; gp != nil {
-		atomic.Storeuintptr(&gp.stackguard0, stackPreempt)
-		if signal && pp.inSyscall.Load() == 0 && !mp.preemptSignal.Load() {
-			mp.sendPreemptSignal()
-		}
-	}
-}
-
-func (mp *m) sendPreemptSignal() {
-	// A signal that is pending across exec would reach the new program.
-	threads.lock.lock()
-	if !mp.exited && godebug("asyncpreemptoff") != "1" {
-		mp.preemptSignal.Store(true)
-		linux.SignalThread(int(mp.procid), preemptSignal)
-	}
-	threads.lock.unlock()
-}
-
-// preemptFromSignal plants the call, if the interrupted code may be suspended where it is.
-func preemptFromSignal(mp *m, ctx *linux.Context) {
-	gp := mp.curg
-	if gp == nil || gp.stackguard0 != stackPreempt || mp.locks != 0 || gp.status() != _Grunning || gp.syscallsp != 0 {
-		return
-	}
-	if !gp.stack.contains(ctx.SP) || ctx.SP-gp.stack.lo < preemptStack {
-		return
-	}
-	if fn := table.Find(ctx.PC); fn.Valid() && !fn.Is(table.NoPreempt) && !inlinedFromRuntime(fn.SiteAt(ctx.PC)) {
-		plantCall(ctx, abi.FuncPCABIInternal(asyncPreempt))
-	}
-}
-
-func inlinedFromRuntime(site table.Site) bool { return site.Inlined() && site.Hidden() }
-
-//go:nosplit
-func asyncPreempt2() {
-	gp := getg()
-	if gp.status() == _Gsyscall {
-		yieldInSyscall(gp)
-		return
-	}
-	gp.interrupted = true
-	mcall(preempted)
-	gp.interrupted = false
-}
-
-// preempted runs on the system stack when gp has answered a request, and does not return.
-func preempted(gp *g) {
-	gp.stackguard0 = gp.stack.guard()
-	if mp := gp.m; mp.locks == 0 {
-		pauseIfStopping()
-		if mp.p.sliceOver {
-			mp.p.sliceOver, mp.p.overdue = false, true
-			yield(gp)
-		}
-	}
-	gogo(&gp.sched)
 }
 
 // stopTheWorld calls fn on the system stack while no other goroutine runs. The caller holds no lock.

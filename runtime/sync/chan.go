@@ -15,8 +15,8 @@ import (
 )
 
 type hchan struct {
-	qcount   uint
-	dataqsiz uint
+	qcount   uint // elements in the buffer
+	dataqsiz uint // room for them
 	buf      unsafe.Pointer
 	recvx    uint // the oldest element
 	lock     mutex
@@ -27,45 +27,6 @@ type hchan struct {
 	sendq    waitq
 	timer    *timer // that feeds the channel
 	bubble   *bubble
-}
-
-// A sudog is a goroutine's place in a wait queue. It belongs to its g for good.
-type sudog struct {
-	g          *g
-	next, prev *sudog
-	elem       unsafe.Pointer // what to send, where to receive, or the semaphore
-	more       *sudog         // the g's next one
-	children   [2]*sudog      // see semaBucket
-	ticket     uint32
-	isSelect   bool
-	queued     bool
-	success    bool // as opposed to the channel being closed
-}
-
-type waitq struct{ first, last *sudog }
-
-func (q *waitq) enqueue(s *sudog) {
-	s.next, s.prev, s.queued = nil, q.last, true
-	if q.last == nil {
-		q.first = s
-	} else {
-		q.last.next = s
-	}
-	q.last = s
-}
-
-func (q *waitq) remove(s *sudog) {
-	if s.prev == nil {
-		q.first = s.next
-	} else {
-		s.prev.next = s.next
-	}
-	if s.next == nil {
-		q.last = s.prev
-	} else {
-		s.next.prev = s.prev
-	}
-	s.queued = false
 }
 
 // claim removes the first waiter that is not in a select which another channel has already won.
@@ -161,8 +122,11 @@ func (c *hchan) tryRecv(elem unsafe.Pointer) outcome {
 		c.move(elem, oldest)
 		if sender != nil { // the buffer was full, so this slot is also its new end
 			c.move(oldest, sender.elem)
-		} else if c.qcount--; c.pointers {
-			c.zero(oldest)
+		} else {
+			c.qcount--
+			if c.pointers { // or the collector would keep what they point to
+				c.zero(oldest)
+			}
 		}
 		if c.recvx++; c.recvx == c.dataqsiz {
 			c.recvx = 0

@@ -51,9 +51,12 @@ func notifyListNotifyOne(l *notifyList) {
 	l.lock.lock()
 	var s *sudog
 	if l.issued.Load() != l.served {
-		for s = l.waiters.first; s != nil && s.ticket != l.served; s = s.next {
+		s = l.waiters.first
+		for s != nil && s.ticket != l.served {
+			s = s.next
 		}
-		if l.served++; s != nil {
+		l.served++
+		if s != nil { // else the ticket's holder has yet to park, and will see that it need not
 			l.waiters.remove(s)
 		}
 	}

@@ -93,6 +93,7 @@ func (s *selection) queue(i int) *waitq {
 	return &s.cases[i].c.recvq
 }
 
+// decide locks every channel, and then completes a case, takes the default or waits.
 func (s *selection) decide(block bool) (int, outcome) {
 	s.sortChannels()
 	for _, i := range s.order {
@@ -152,7 +153,7 @@ func (s *selection) unlockAll() {
 // wait joins every channel's queue, parks, and leaves the queues of the cases that lost.
 func (s *selection) wait() (chosen int, result outcome) {
 	gp := getg()
-	reason, place := waitSelect|waitInBubble, &gp.sudog
+	reason, place := waitSelect|waitInBubble, &gp.sudog // case i has the ith sudog of the chain
 	for i, sc := range s.cases {
 		if i > 0 {
 			if place.more == nil {
@@ -190,35 +191,6 @@ func (s *selection) wait() (chosen int, result outcome) {
 		releaseSudogs(gp)
 	}
 	return chosen, result
-}
-
-// A g keeps the sudogs of its selects, unless they are more than this.
-const keptSudogs = 16
-
-var freeSudogs struct {
-	lock mutex
-	list *sudog
-}
-
-func newSudog(gp *g) *sudog {
-	freeSudogs.lock.lock()
-	s := freeSudogs.list
-	if s == nil {
-		s = persistentNew[sudog]()
-	}
-	freeSudogs.list, s.more, s.g = s.more, nil, gp
-	freeSudogs.lock.unlock()
-	return s
-}
-
-func releaseSudogs(gp *g) {
-	last := &gp.sudog
-	for last.more != nil {
-		last = last.more
-	}
-	freeSudogs.lock.lock()
-	last.more, freeSudogs.list, gp.sudog.more = freeSudogs.list, gp.sudog.more, nil
-	freeSudogs.lock.unlock()
 }
 
 // A reflectCase is package reflect's runtimeSelect.

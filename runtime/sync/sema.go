@@ -1,6 +1,6 @@
 //go:build mote
 
-// Parking lot for semaphores, and the rest of what package sync needs.
+// Parking lot for semaphores.
 //
 // A semaphore is a bare uint32 in user memory, so its waiters live here, in a table keyed by address.
 // A goroutine is in at most one bucket, and only while its status is waiting.
@@ -59,13 +59,16 @@ func (b *semaBucket) dequeue(addr *uint32) *sudog {
 	if first == nil {
 		return nil
 	}
+	// Its node passes to the next waiter for the address, or else to a leaf below it.
 	heir := first.next
 	if heir != nil {
 		heir.prev = first.prev
-	} else if heir = detachLeaf(link); heir == first {
-		return first
+	} else {
+		heir = detachLeaf(link)
 	}
-	heir.children, *link = first.children, heir
+	if heir != first {
+		heir.children, *link = first.children, heir
+	}
 	return first
 }
 
@@ -143,13 +146,7 @@ func (b *semaBucket) wake(addr *uint32, handoff bool) {
 	}
 }
 
-func wakeWaiter(s *sudog) {
-	if gp := s.g; gp.bubble != nil && gp.bubble != getg().bubble && gp.waitreason.durable() {
-		wrongBubble("semaphore wake of synctest goroutine")
-	}
-	ready(s.g)
-}
-
+// yieldLocally is yield to the back of this P's own queue.
 func yieldLocally(gp *g) {
 	casgstatus(gp, _Grunning, _Grunnable)
 	dropg(gp)
@@ -189,40 +186,3 @@ func mutex_Semrelease(addr *uint32, handoff bool, _ int) { semrelease(addr, hand
 
 //go:linkname poll_Semrelease internal/poll.runtime_Semrelease
 func poll_Semrelease(addr *uint32) { semrelease(addr, false) }
-
-// A sync.Mutex spins only if its holder may be running, and this P has nothing better to do.
-//
-//go:linkname sync_canSpin internal/sync.runtime_canSpin
-//go:nosplit
-func sync_canSpin(round int) bool {
-	const rounds = 4
-	others := procs.limit.Load() - sched.idleCount.Load() - sched.searching.Load() - 1
-	return round < rounds && others > 0 && getg().m.p.runq.Len() == 0
-}
-
-//go:linkname sync_doSpin internal/sync.runtime_doSpin
-func sync_doSpin() { getg().m.collisions.standBack() }
-
-//go:linkname procPin
-//go:nosplit
-func procPin() int { return acquirem().p.id }
-
-//go:linkname procUnpin
-//go:nosplit
-func procUnpin() { releasem(getg().m) }
-
-//go:linkname sync_procPin sync.runtime_procPin
-//go:nosplit
-func sync_procPin() int { return procPin() }
-
-//go:linkname sync_procUnpin sync.runtime_procUnpin
-//go:nosplit
-func sync_procUnpin() { procUnpin() }
-
-//go:linkname atomic_procPin sync/atomic.runtime_procPin
-//go:nosplit
-func atomic_procPin() int { return procPin() }
-
-//go:linkname atomic_procUnpin sync/atomic.runtime_procUnpin
-//go:nosplit
-func atomic_procUnpin() { procUnpin() }

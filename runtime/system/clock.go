@@ -13,6 +13,8 @@ import (
 const (
 	microsecond = 1_000
 	millisecond = 1_000_000
+
+	never = 1<<63 - 1 // later than any deadline
 )
 
 func vdsoClock(function, clock uintptr) (sec, nsec int64)

@@ -28,7 +28,7 @@ type pollDesc struct {
 
 type pollSide struct {
 	waiter   *g
-	ready    bool
+	ready    bool  // an event has come since the last pollReset or pollWait
 	deadline int64 // 0 for none
 }
 
@@ -66,8 +66,8 @@ func startPoller() int {
 	poller.epoll, poller.bell = epoll, bell
 
 	sched.lock.lock()
-	if sched.waiter != nil {
-		interruptWaiter() // it has to move to epoll
+	if sched.lookout != nil {
+		interruptLookout() // it has to move to epoll
 	}
 	netpoll.poll, netpoll.interrupt = pollEvents, ringBell
 	sched.lock.unlock()
@@ -81,6 +81,7 @@ func ringBell() {
 	}
 }
 
+// An event's tag is the address of a pollDesc, with its count of reuses in the top bits. The bell's is 0.
 const tagReuseShift = 48
 
 // pollEvents waits up to timeout, and returns the goroutines whose descriptors became ready.
@@ -98,8 +99,9 @@ func pollEvents(timeout int64) (woken gQueue) {
 	}
 	for _, event := range events[:max(n, 0)] {
 		if tag := event.Tag(); tag != 0 {
-			linux.At[pollDesc](uintptr(tag)&(1<<tagReuseShift-1)).deliver(event.Events, uint16(tag>>tagReuseShift), &woken)
-		} else if getg().m == sched.waiter { // the bell is for the waiter alone
+			pd := linux.At[pollDesc](uintptr(tag) & (1<<tagReuseShift - 1))
+			pd.deliver(event.Events, uint16(tag>>tagReuseShift), &woken)
+		} else if getg().m == sched.lookout { // the bell is for the lookout alone
 			var count [8]byte
 			linux.Read(poller.bell, count[:])
 			poller.rung.Store(false)
@@ -155,7 +157,8 @@ func pollOpen(fd int) (_ *pollDesc, errno int) {
 	pd.reuses++
 	pd.lock.unlock()
 	const events = linux.EPOLLIN | linux.EPOLLOUT | linux.EPOLLRDHUP | linux.EPOLLET
-	if result := linux.EpollControl(poller.epoll, linux.EPOLL_CTL_ADD, fd, events, uint64(addressOf(pd))|uint64(pd.reuses)<<tagReuseShift); result < 0 {
+	tag := uint64(addressOf(pd)) | uint64(pd.reuses)<<tagReuseShift
+	if result := linux.EpollControl(poller.epoll, linux.EPOLL_CTL_ADD, fd, events, tag); result < 0 {
 		pd.free()
 		return nil, -result
 	}
@@ -181,6 +184,7 @@ func (pd *pollDesc) side(mode int) *pollSide {
 	return &pd.sides[1]
 }
 
+// check returns the reason why an operation must fail, or pollOK.
 func (pd *pollDesc) check(mode int) int {
 	switch deadline := pd.side(mode).deadline; {
 	case pd.closing:
@@ -201,51 +205,57 @@ func pollReset(pd *pollDesc, mode int) int {
 	return pd.check(mode)
 }
 
+// pollWait waits for an event. One that has woken the goroutine counts, even if a deadline or a close follows it.
+//
 //go:linkname pollWait internal/poll.runtime_pollWait
 func pollWait(pd *pollDesc, mode int) int {
-	gp, side := getg(), pd.side(mode)
-	for woken := false; ; woken = true {
-		// Timers fire with their lock held and then take pd's, so arm ours first.
-		deadline := side.deadline
-		timed := deadline != 0 && !side.ready
-		if timed {
-			gp.ownTimer(localTimers(), deadlinePassed, addressOf(pd)).reset(deadline, 0)
-		}
-		pd.lock.lock()
-		result := pollOK
-		if !woken || !side.ready { // an event that woke us counts, whatever has happened since
-			result = pd.check(mode)
-		}
-		finished := result != pollOK || side.ready
-		if finished || side.deadline != deadline || deadline != 0 && !timed {
-			side.ready = side.ready && !finished
-			pd.lock.unlock()
-		} else {
-			side.waiter = gp
-			netpoll.waiters.Add(1)
-			gopark(&pd.lock, waitIO)
-			netpoll.waiters.Add(-1)
-		}
-		if timed {
-			gp.timer.reset(0, 0)
-		}
-		if finished {
+	for side := pd.side(mode); ; {
+		if result := pd.park(mode); result != pollOK {
 			return result
+		}
+		if side.ready {
+			side.ready = false // the caller is about to retry, so it misses no event that this overwrites
+			return pollOK
 		}
 	}
 }
 
-func deadlinePassed(_ any, pd uintptr, _ int64) { linux.At[pollDesc](pd).update(func(*pollSide) {}) }
+// park returns what check does. If that is pollOK, it first waits until there is an event or a reason to check again.
+func (pd *pollDesc) park(mode int) int {
+	gp, side := getg(), pd.side(mode)
+	deadline := side.deadline
+	timed := deadline != 0 && !side.ready // no one else clears ready
+	if timed {
+		// Timers fire with their lock held and then take pd's, so arm ours first.
+		gp.ownTimer(localTimers(), deadlinePassed, addressOf(pd)).reset(deadline, 0)
+	}
+	pd.lock.lock()
+	result := pd.check(mode)
+	if result == pollOK && !side.ready && side.deadline == deadline {
+		side.waiter = gp
+		netpoll.waiters.Add(1)
+		gopark(&pd.lock, waitIO)
+		netpoll.waiters.Add(-1)
+	} else {
+		pd.lock.unlock()
+	}
+	if timed {
+		gp.timer.reset(0, 0)
+	}
+	return result
+}
 
-// update applies a change to both sides, and wakes their waiters to look again.
-func (pd *pollDesc) update(change func(*pollSide)) {
+// deadlinePassed wakes both sides. One whose deadline it was not parks again.
+func deadlinePassed(_ any, pd uintptr, _ int64) {
+	linux.At[pollDesc](pd).update(func(*pollSide) bool { return true })
+}
+
+// update calls change for both sides under the lock, and wakes a side's waiter to check again if told to.
+func (pd *pollDesc) update(change func(*pollSide) (wake bool)) {
 	var woken [len(pd.sides)]*g
 	pd.lock.lock()
 	for i := range pd.sides {
-		side := &pd.sides[i]
-		before := side.deadline
-		change(side)
-		if side.waiter != nil && (pd.closing || side.deadline != before || before != 0 && before <= nanotime()) {
+		if side := &pd.sides[i]; change(side) {
 			woken[i], side.waiter = side.waiter, nil
 		}
 	}
@@ -265,14 +275,19 @@ func pollSetDeadline(pd *pollDesc, duration int64, mode int) {
 	if duration > 0 {
 		deadline = deadlineAfter(nanotime(), duration)
 	}
-	pd.update(func(side *pollSide) {
+	pd.update(func(side *pollSide) bool {
+		before := side.deadline
 		if mode == 'r'+'w' || side == pd.side(mode) {
 			side.deadline = deadline
 		}
+		return side.deadline != before
 	})
 }
 
 //go:linkname pollUnblock internal/poll.runtime_pollUnblock
 func pollUnblock(pd *pollDesc) {
-	pd.update(func(*pollSide) { pd.closing = true })
+	pd.update(func(*pollSide) bool {
+		pd.closing = true
+		return true
+	})
 }

@@ -13,7 +13,6 @@ import (
 	"internal/runtime/atomic"
 	_ "unsafe" // for go:linkname
 
-	"github.com/mote/mote/runtime/goroutine/table"
 	"github.com/mote/mote/runtime/system/linux"
 )
 
@@ -57,7 +56,6 @@ var (
 
 func sigtramp()
 func sigreturn__sigaction()
-func sigpanic0()
 
 func initSignals() {
 	m0.gsignal, mainSignalG.m = &mainSignalG, &m0
@@ -118,7 +116,7 @@ func sighandler(sig linux.Signal, info *linux.Siginfo, ctx *linux.Context) {
 	if sig == preemptSignal && threads.onSignal != nil {
 		threads.onSignal(mp, ctx)
 		if info.Code == linux.SI_TKILL && mp.preemptSignal.swap(false) || threads.alone && info.Expiries() != 0 {
-			return
+			return // the runtime sent it, so it is not for os/signal
 		}
 	}
 	notifiable := info.FromProcess() || !dumpSignals.Has(sig) || sig == linux.SIGQUIT // a fault is not
@@ -131,7 +129,7 @@ func sighandler(sig linux.Signal, info *linux.Siginfo, ctx *linux.Context) {
 	case faultSignals.Has(sig) && !info.FromProcess() && mp.canPanic(ctx):
 		mp.fault = fault{sig: sig, code: uintptr(info.Code), addr: info.Addr, pc: ctx.PC}
 		plantPanic(ctx)
-	case notifiable && signals.notify != nil && signals.notify(sig):
+	case notifiable && signals.notify != nil && signals.notify(sig): // delivered
 	case info.FromProcess() && signals.ignored.Has(sig): // dropped
 	case exitSignals.Has(sig):
 		dieFromSignal(sig)
@@ -140,60 +138,11 @@ func sighandler(sig linux.Signal, info *linux.Siginfo, ctx *linux.Context) {
 	}
 }
 
-func (mp *m) canPanic(ctx *linux.Context) bool {
-	gp := mp.curg
-	return gp != nil && gp.stack.contains(ctx.SP) && gp.status() == _Grunning && mp.locks == 0
-}
-
 // plantCall makes the interrupted code appear to have called the function at target.
 func plantCall(ctx *linux.Context, target uintptr) {
 	ctx.SP -= ptrSize
 	*wordAt(ctx.SP) = ctx.PC
 	ctx.PC = target
-}
-
-func plantPanic(ctx *linux.Context) {
-	if table.Find(ctx.PC).Valid() {
-		plantCall(ctx, abi.FuncPCABI0(sigpanic0))
-	} else { // a call to a bad address, whose return address is on the stack already
-		ctx.PC = abi.FuncPCABI0(sigpanic0)
-	}
-}
-
-// A fault is the hardware exception that a thread last turned into a panic.
-type fault struct {
-	sig            linux.Signal
-	code, addr, pc uintptr
-	stoppedAt      uintptr // where a fatal signal found the goroutine
-}
-
-// sigpanic must read the fault before it can be moved to another thread.
-//
-//go:nosplit
-func sigpanic() { raiseFault(getg().m.fault) }
-
-func raiseFault(f fault) {
-	const integerDivide, integerOverflow, lastAddressCode = 1, 2, 3
-	gp := getg()
-	gp.m.fault, gp.faulted = f, true
-	switch {
-	case f.sig == linux.SIGFPE && f.code == integerDivide:
-		panicdivide()
-	case f.sig == linux.SIGFPE && f.code == integerOverflow:
-		panicoverflow()
-	case f.sig == linux.SIGFPE:
-		panicfloat()
-	case f.code <= lastAddressCode && f.addr < linux.PageSize:
-		panicmem()
-	case gp.paniconfault:
-		weak_panicmemAddr(f.addr)
-	}
-	print("unexpected fault address ", hex(f.addr), "\n")
-	throw("fault")
-}
-
-func (f *fault) print() {
-	print("[signal ", signalName(f.sig), " code=", hex(f.code), " addr=", hex(f.addr), " pc=", hex(f.pc), "]\n")
 }
 
 func crashFromSignal(sig linux.Signal, info *linux.Siginfo, ctx *linux.Context) {
@@ -216,9 +165,15 @@ func crashFromSignal(sig linux.Signal, info *linux.Siginfo, ctx *linux.Context) 
 }
 
 func signalName(sig linux.Signal) string {
-	const names = "\n\x03SIGQUIT: quit\n\x04SIGILL: illegal instruction\n\x05SIGTRAP: trace trap\n\x06SIGABRT: abort" +
-		"\n\x07SIGBUS: bus error\n\x08SIGFPE: floating-point exception\n\x0bSIGSEGV: segmentation violation" +
-		"\n\x10SIGSTKFLT: stack fault\n\x1fSIGSYS: bad system call\n"
+	const names = string(rune(linux.SIGQUIT)) + "SIGQUIT: quit\n" +
+		string(rune(linux.SIGILL)) + "SIGILL: illegal instruction\n" +
+		string(rune(linux.SIGTRAP)) + "SIGTRAP: trace trap\n" +
+		string(rune(linux.SIGABRT)) + "SIGABRT: abort\n" +
+		string(rune(linux.SIGBUS)) + "SIGBUS: bus error\n" +
+		string(rune(linux.SIGFPE)) + "SIGFPE: floating-point exception\n" +
+		string(rune(linux.SIGSEGV)) + "SIGSEGV: segmentation violation\n" +
+		string(rune(linux.SIGSTKFLT)) + "SIGSTKFLT: stack fault\n" +
+		string(rune(linux.SIGSYS)) + "SIGSYS: bad system call\n"
 	return lookupName(names, byte(sig))
 }
 
@@ -246,11 +201,3 @@ func os_ignoreSIGSYS() { signals.excusedSIGSYS.Add(1) }
 
 //go:linkname os_restoreSIGSYS os.restoreSIGSYS
 func os_restoreSIGSYS() { signals.excusedSIGSYS.Add(-1) }
-
-//go:linkname setPanicOnFault runtime/debug.setPanicOnFault
-func setPanicOnFault(enabled bool) (old bool) {
-	KeepAlive(strong_panicmemAddr)
-	gp := getg()
-	old, gp.paniconfault = gp.paniconfault, enabled
-	return old
-}

@@ -8,11 +8,8 @@
 package runtime
 
 import (
-	"internal/runtime/atomic"
 	"internal/runtime/sys"
 	"unsafe"
-
-	"github.com/mote/mote/runtime/system/linux"
 )
 
 // exitsyscallHook is what exitsyscall needs once there are threads.
@@ -50,9 +47,10 @@ func exitsyscallSlow(kept bool) {
 	}
 }
 
+// returnWithoutP runs gp on an idle P, or else queues it and puts the M to sleep.
 func returnWithoutP(gp *g) {
 	mp := gp.m
-	mp.p = nil
+	mp.p = nil // retake left this, for exitsyscall to look at
 	casgstatus(gp, _Grunning, _Grunnable)
 	dropg(gp)
 
@@ -89,104 +87,4 @@ func (pp *p) retake() bool {
 		handoffp(pp)
 	}
 	return taken
-}
-
-// allThreads is the system call that every thread is to make in its signal handler.
-var allThreads struct {
-	args    [7]uintptr
-	result  int
-	target  atomic.Pointer[m]
-	differs bool
-}
-
-const allThreadsSignal linux.Signal = 33 // the one that C libraries keep for this purpose
-
-//go:linkname syscall_doAllThreadsSyscall syscall.runtime_doAllThreadsSyscall
-//go:uintptrescapes
-func syscall_doAllThreadsSyscall(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2, errno uintptr) {
-	const maxErrno = 4095
-	var result int
-	stopTheWorld(func() {
-		threads.lock.lock()
-		result = linux.Syscall(trap, a1, a2, a3, a4, a5, a6)
-		if result >= 0 || result < -maxErrno {
-			allThreads.args, allThreads.result = [...]uintptr{trap, a1, a2, a3, a4, a5, a6}, result
-			repeatOnOtherThreads()
-		}
-		threads.lock.unlock()
-	})
-	if -maxErrno <= result && result < 0 {
-		return ^uintptr(0), 0, uintptr(-result)
-	}
-	return uintptr(result), 0, 0
-}
-
-func repeatOnOtherThreads() {
-	signals.onAllThreads = repeatSyscall
-	for mp := sched.allm; mp != nil; mp = mp.alllink {
-		if mp == getg().m || mp.exited {
-			continue
-		}
-		installHandler(allThreadsSignal)
-		allThreads.target.Store(mp)
-		linux.SignalThread(int(mp.procid), allThreadsSignal)
-		for wait := backoff(0); allThreads.target.Load() != nil; {
-			wait.step()
-		}
-	}
-	if allThreads.differs {
-		fatal("AllThreadsSyscall6 results differ between threads; runtime corrupted")
-	}
-}
-
-func repeatSyscall(mp *m) {
-	if allThreads.target.Load() == mp {
-		a := &allThreads.args
-		if linux.Syscall(a[0], a[1], a[2], a[3], a[4], a[5], a[6]) != allThreads.result {
-			allThreads.differs = true
-		}
-		allThreads.target.Store(nil)
-	}
-}
-
-// The child of a fork shares our memory until it execs, so no handler of ours may run in it.
-//
-//go:linkname syscall_BeforeFork syscall.runtime_BeforeFork
-func syscall_BeforeFork() {
-	mp := acquirem()
-	handleAllSignals()
-	mp.forkMask = linux.Mask(linux.SIG_SETMASK, linux.AllSignals)
-}
-
-//go:linkname syscall_AfterFork syscall.runtime_AfterFork
-//go:nosplit
-func syscall_AfterFork() {
-	mp := getg().m
-	linux.Mask(linux.SIG_SETMASK, mp.forkMask)
-	releasem(mp)
-}
-
-//go:linkname syscall_AfterForkInChild syscall.runtime_AfterForkInChild
-//go:nosplit
-func syscall_AfterForkInChild() {
-	var byDefault linux.Sigaction
-	for sig := linux.Signal(1); sig <= linux.LastSignal; sig++ {
-		if signals.handled.Has(sig) {
-			linux.SetAction(sig, &byDefault)
-		}
-	}
-	linux.Mask(linux.SIG_SETMASK, getg().m.forkMask|signals.inherited)
-}
-
-//go:linkname syscall_BeforeExec syscall.runtime_BeforeExec
-func syscall_BeforeExec() {
-	handleAllSignals()
-	threads.lock.lock()
-	getg().m.forkMask = linux.Mask(linux.SIG_BLOCK, signals.inherited)
-}
-
-//go:linkname syscall_AfterExec syscall.runtime_AfterExec
-func syscall_AfterExec() {
-	linux.Mask(linux.SIG_SETMASK, getg().m.forkMask)
-	threads.lock.unlock()
 }

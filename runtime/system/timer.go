@@ -68,6 +68,7 @@ func useTimers() {
 	gcHooks.markTimers = markTimers
 }
 
+// currentTimers returns the queue for a new timer on the clock that the goroutine sees.
 func currentTimers() *timerQueue {
 	if b := getg().bubble; b != nil {
 		return &b.timers
@@ -192,7 +193,8 @@ func (t *timer) afterWait() {
 	t.queue.lock.unlock()
 }
 
-// reset reports whether the timer had yet to fire, or its value had yet to be received.
+// reset sets the deadline, or stops the timer if that is 0, and discards any value in its channel.
+// It reports whether the timer had yet to fire, or its value had yet to be received.
 func (t *timer) reset(when, period int64) (pending bool) {
 	q := t.queue
 	q.lock.lock()
@@ -204,11 +206,16 @@ func (t *timer) reset(when, period int64) (pending bool) {
 		c.lock.unlock()
 	}
 	t.set(when)
-	queued := t.node.Queued()
 	q.lock.unlock()
-	if queued && q.fakeNow == 0 && t.seq == 0 && unattended(when) {
+	return pending
+}
+
+// start is reset for a caller that goes on running, so that another M has to do the waiting.
+func (t *timer) start(when, period int64) (pending bool) {
+	pending = t.reset(when, period)
+	if t.node.Queued() && t.queue.fakeNow == 0 && sched.lookout == nil && tooSoonForMonitor(when) {
 		mp := acquirem()
-		wakep() // the caller goes on running, so another M should do the waiting
+		wakep()
 		releasem(mp)
 	}
 	return pending
@@ -253,7 +260,7 @@ func newTimer(when, period int64, fire func(any, uintptr, int64), arg any, chann
 	} else {
 		needThreads() // it has to fire even if this thread blocks in a system call
 	}
-	t.reset(when, period)
+	t.start(when, period)
 	return t
 }
 
@@ -266,7 +273,7 @@ func stopTimer(t *timeTimer) bool {
 //go:linkname resetTimer time.resetTimer
 func resetTimer(t *timeTimer, when, period int64) bool {
 	t.checkBubble("reset of synctest timer")
-	return t.reset(when, period)
+	return t.start(when, period)
 }
 
 func (t *timer) checkBubble(operation string) {

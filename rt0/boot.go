@@ -48,8 +48,8 @@ func fillStandardDescriptors() {
 func schedinit() {
 	goargs()
 	checkRemovedGodebug()
-	if table.ReadsCPUFeatures() {
-		initCPU()
+	if readsCPUFeatures {
+		initCPUAtBoot()
 	}
 	sched.allm = &m0
 	m0.procid = uint64(linux.Getpid())
@@ -60,8 +60,8 @@ func schedinit() {
 
 func startMain(fn *funcval) { p0.runq.PutNext(addressOf(newproc1(fn, &g0, 0))) }
 
-// mstart is where a thread enters the scheduler for good.
-func mstart() { schedule() }
+// mstart runs the main goroutine. The rest of the scheduler is linked only if that can block or start another.
+func mstart() { execute(p0.take()) }
 
 //go:linkname main_main main.main
 func main_main()
@@ -88,7 +88,7 @@ func main() {
 	mainFunc()
 
 	if threads.started {
-		threads.awaitPanics()
+		awaitPanics()
 	}
 	os_beforeExit(0)
 	linux.Exit(0)

@@ -92,7 +92,7 @@ func (n *narrator) argslice(position string) {
 // firstSwitch follows the main goroutine from the run queue onto the processor.
 func (n *narrator) firstSwitch(g uint64) {
 	n.chapter("The first switch")
-	n.say("", "The goroutine goes into the P's run queue. `mstart` then enters the scheduler, which takes it out again.")
+	n.say("", "The goroutine goes into the P's run queue. `mstart` then takes it out again, to run it.")
 	status := n.watchStatus(g)
 	n.step(func() bool {
 		if status(); !n.isAt("runtime.gogo") {

@@ -112,15 +112,6 @@ func (p *Program) Lookup(text string, abi ABI) *Symbol {
 // Has reports whether a package is part of the program.
 func (p *Program) Has(path string) bool { return p.packages[path] != nil }
 
-// EachName visits the names of the symbols that only this package can define.
-func (p *Program) EachName(path string, visit func(string)) {
-	if o := p.packages[path]; o != nil {
-		for number := range o.first(blockDefs + 1) {
-			visit(view(o.text(o.record(number))))
-		}
-	}
-}
-
 // define prefers a definition with contents, then the larger, then the first.
 func (p *Program) define(candidate place) {
 	n, shared := candidate.object.sharedName(candidate.number)

@@ -8,7 +8,6 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"slices"
-	"strings"
 
 	"github.com/mote/mote/internal/linked"
 	"github.com/mote/mote/runtime/goroutine/table"
@@ -77,7 +76,6 @@ func buildTables(b *linked.Binary, opts Options) *tables {
 	t.add("roots", 1, func() ([]byte, int) { return encodeRoots(b.Pointers, b.Periods) })
 	t.add("itabs", 4, t.itabs)
 	t.add("typelinks", 4, func() ([]byte, int) { return b.Typelinks, len(b.Typelinks) / 4 })
-	t.add("wrapped", 4, t.wrapped)
 	t.funcs = encodeFuncs(b, opts)
 	t.add("funcIndex", 4, t.funcIndex)
 	t.addBytes("sources", t.funcs.sources)
@@ -88,8 +86,6 @@ func buildTables(b *linked.Binary, opts Options) *tables {
 		t.addBytes("phrases", t.funcs.bytes)
 	}
 
-	t.resolveWeak()
-
 	lastFunc, lastSection := b.Funcs[len(b.Funcs)-1], b.Loaded[len(b.Loaded)-1]
 	t.setNumber("textStart", b.Loaded[0].Addr)
 	t.setNumber("textEnd", lastFunc.Entry+uint64(lastFunc.Size))
@@ -99,25 +95,7 @@ func buildTables(b *linked.Binary, opts Options) *tables {
 	t.setNumber("imageStart", b.Loaded[0].Addr)
 	t.setNumber("imageEnd", lastSection.Addr+lastSection.Size)
 	t.set("buildID", func() uint64 { return buildID(b) })
-	t.set("readsCPUFeatures", func() uint64 {
-		if readsCPUFeatures(b) {
-			return 1
-		}
-		return 0
-	})
 	return t
-}
-
-// resolveWeak gives each weak reference its target, if that is linked. runtime/link/weak.go explains them.
-func (t *tables) resolveWeak() {
-	for _, weak := range t.Symbols {
-		if name, ok := strings.CutPrefix(weak.Name, "runtime.weak_"); ok {
-			strong, _ := t.Symbol("runtime.strong_" + name)
-			if value := t.From(strong.Value); len(value) >= 8 {
-				t.values[weak.Value] = value[:8]
-			}
-		}
-	}
 }
 
 // funcIndex adds the groups of records, and returns the index that will lead to them.
@@ -165,15 +143,6 @@ func (t *tables) itabs() (list []byte, count int) {
 	return list, len(t.Itabs)
 }
 
-func (t *tables) wrapped() (list []byte, count int) {
-	for _, f := range t.Funcs {
-		if f.Wrapped != 0 && strings.Contains(f.Name, ".gowrap") {
-			list = binary.LittleEndian.AppendUint64(list, f.Entry|f.Wrapped<<32)
-		}
-	}
-	return list, len(list) / 8
-}
-
 // buildID hashes what the linker gave the program to load. Neither option changes that.
 func buildID(b *linked.Binary) uint64 {
 	h := sha256.New()
@@ -181,38 +150,4 @@ func buildID(b *linked.Binary) uint64 {
 		h.Write(b.Contents(s))
 	}
 	return binary.LittleEndian.Uint64(h.Sum(nil))
-}
-
-// readsCPUFeatures reports whether code refers to a feature flag, other than the runtime and
-// those parts of internal/bytealg that every program links and that work without the flags.
-//
-// It takes every four bytes for a PC-relative address, which also works on vector code
-// that we cannot decode. A false match only makes the program ask the CPU.
-func readsCPUFeatures(b *linked.Binary) bool {
-	var flags []elf.Symbol
-	for _, s := range b.Symbols {
-		if s.Name == "internal/cpu.X86" || strings.HasPrefix(s.Name, "runtime.x86Has") {
-			flags = append(flags, s)
-		}
-	}
-	for _, f := range b.Funcs {
-		if len(flags) == 0 || inSubsystem(f.Name) || f.Name == "memeqbody" || f.Name == "cmpbody" ||
-			hasPrefix(f.Name, "runtime.", "internal/cpu.", "internal/bytealg.init") {
-			continue
-		}
-		for i := 0; i+4 <= len(f.Code); i++ {
-			target := f.Entry + uint64(i+4+int(int32(binary.LittleEndian.Uint32(f.Code[i:]))))
-			for _, flag := range flags {
-				// A comparison has one byte more, its constant, before the next instruction.
-				if target+1-flag.Value <= flag.Size {
-					return true
-				}
-			}
-		}
-	}
-	return false
-}
-
-func hasPrefix(s string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(s, prefix) })
 }

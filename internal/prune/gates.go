@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mote/mote/internal/goroot"
 	"github.com/mote/mote/internal/object"
 )
 
@@ -31,7 +32,7 @@ type gate struct {
 	opens   func() bool
 	isOpen  bool
 	waiting []*object.Symbol
-	flags   []*object.Symbol // variables of the runtime that say whether it is open
+	flag    *object.Symbol // a variable of the runtime that says whether it is open, or nil
 }
 
 // holds reports whether there is a closed gate, and has the symbol wait there if so.
@@ -69,11 +70,7 @@ func (s *search) findGates() {
 	for _, name := range methodValueFuncs {
 		s.addGate(func() bool { return s.facts.listsMethods }, s.function(name))
 	}
-	s.program.EachName("runtime", func(name string) {
-		if strings.HasSuffix(name, "Gate") {
-			s.gateRuntime(s.program.Lookup(name, object.ABI0))
-		}
-	})
+	s.readRuntimeGates()
 }
 
 // gateInit leaves an initialiser out until something of its package that it mentions is live.
@@ -101,7 +98,7 @@ func (s *search) gateOnce(name string) {
 		switch r, target := &init.Relocs[i], init.Relocs[i].Target(); {
 		case target == nil:
 			return
-		case strings.HasSuffix(target.Name, "·f"), strings.HasPrefix(target.Name, initName+".Once"):
+		case isFuncValue(target), strings.HasPrefix(target.Name, initName+".Once"):
 			s.gates.ofReloc[r] = g
 		case target.Flags&object.Type == 0 && target.Name != "runtime.newobject" && !strings.HasPrefix(target.Name, "sync..dict."):
 			return
@@ -109,23 +106,40 @@ func (s *search) gateOnce(name string) {
 	}
 }
 
-// gateRuntime reads a variable of the runtime's type gate: a slice of interfaces, each a function or a flag.
-func (s *search) gateRuntime(variable *object.Symbol) {
+func (s *search) readRuntimeGates() {
+	const keysField, holdsField, flagField, gateSize = 0, 24, 48, 56
+	table := s.program.Lookup("runtime.gates", object.ABI0)
+	for at := 0; table != nil && at < len(table.Data); at += gateSize {
+		keys := elements(table.TargetAt(at + keysField))
+		g := s.addGate(func() bool { return slices.ContainsFunc(keys, s.turnsKey) }, elements(table.TargetAt(at+holdsField))...)
+		g.flag = table.TargetAt(at + flagField)
+	}
+}
+
+// elements returns the functions and variables that an array of interfaces points to.
+func elements(array *object.Symbol) (list []*object.Symbol) {
 	const interfaceSize, dataField = 16, 8
-	if variable == nil || variable.TargetAt(0) == nil {
-		return
-	}
-	g := s.addGate(func() bool { return s.state(variable).user != nil })
-	s.gates.ofReloc[&variable.Relocs[0]] = s.addGate(func() bool { return false }) // the list itself is never linked
-	for _, r := range variable.TargetAt(0).Relocs {
-		if r.At%interfaceSize != dataField {
-			continue
-		} else if element := r.Target(); strings.HasSuffix(element.Name, "·f") {
-			s.gates.ofSymbol[element.TargetAt(0)] = g
-		} else {
-			g.flags = append(g.flags, element)
+	for at := dataField; at < len(array.Data); at += interfaceSize {
+		element := array.TargetAt(at)
+		if isFuncValue(element) {
+			element = element.TargetAt(0)
 		}
+		list = append(list, element)
 	}
+	return list
+}
+
+func isFuncValue(symbol *object.Symbol) bool { return strings.HasSuffix(symbol.Name, "·f") }
+
+func (s *search) turnsKey(key *object.Symbol) bool {
+	return key.IsFunc() && s.isLive(key) || s.state(key).usedOutsideRuntime
+}
+
+// inRuntime includes the routines of internal/bytealg that every program links. They work without the CPU's features.
+func inRuntime(user *object.Symbol) bool {
+	path := user.Package()
+	return path == "runtime" || path == "internal/cpu" || strings.HasPrefix(path, "vendor/"+goroot.SubsystemPrefix) ||
+		user.Name == "memeqbody" || user.Name == "cmpbody" || user.Name == "internal/bytealg.init.0"
 }
 
 func (s *search) openGates() {
@@ -142,11 +156,9 @@ func (s *search) openGates() {
 // closeGates tells the runtime which of its parts are left out.
 func (s *search) closeGates() {
 	for _, g := range s.gates.all {
-		for _, flag := range g.flags {
-			if !g.isOpen {
-				flag.Edit()
-				clear(flag.Data)
-			}
+		if g.flag != nil && !g.isOpen {
+			g.flag.Edit()
+			clear(g.flag.Data)
 		}
 	}
 }

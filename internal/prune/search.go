@@ -25,6 +25,8 @@ type state struct {
 	boxed  bool // if it ever comes alive
 	user   *object.Symbol
 	shared bool // it has another user too
+
+	usedOutsideRuntime bool
 }
 
 func newSearch(program *object.Program) *search {
@@ -151,6 +153,6 @@ func (s *search) needOfCode(function *object.Symbol) need {
 func (s *search) noteUse(user, symbol *object.Symbol) {
 	st := s.state(symbol)
 	st.shared = st.shared || st.user != nil && st.user != user
-	st.user = user
+	st.user, st.usedOutsideRuntime = user, st.usedOutsideRuntime || !inRuntime(user)
 	s.facts.noteUse(user, symbol)
 }

@@ -103,7 +103,7 @@ func (s *search) visitType(t *object.Symbol) {
 func (s *search) needOfPart(t *object.Symbol, n need, r *object.Reloc) need {
 	kind, isBoxed := kindOf(t), n.has(boxed)
 	switch {
-	case r.At == maskField:
+	case r.At == maskField, r.At == packageField && kind == reflect.Struct && nameText(r.Target()) == "": // see the runtime's firstName
 		return sized
 	case r.At == equalField:
 		return only(n.has(compared), sized)

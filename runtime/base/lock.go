@@ -1,6 +1,8 @@
 //go:build mote
 
 // Locks and wake-ups between threads.
+//
+// These hold up the whole thread. What blocks only a goroutine is built on gopark.
 
 package runtime
 
@@ -33,11 +35,10 @@ func (l *mutex) unlock() {
 	getg().m.locks--
 }
 
+//go:noinline
 func (l *mutex) contend() {
 	for wait := backoff(0); atomic.Load(&l.held) != 0 || !atomic.Cas(&l.held, 0, 1); {
-		if threads.started {
-			threads.standBack(&getg().m.collisions)
-		}
+		getg().m.collisions.standBack()
 		wait.step()
 	}
 }
@@ -58,6 +59,12 @@ func (c *collisions) standBack() {
 	}
 	spin(max(c.ticks, shortest))
 	c.last = cputicks()
+}
+
+func spin(ticks uint64) {
+	for start := cputicks(); uint64(cputicks()-start) < ticks; {
+		pause()
+	}
 }
 
 // A backoff paces a thread that waits for another, which may itself be waiting for a CPU.

@@ -28,7 +28,12 @@ func (q *callQueue) add(w *watcher) {
 	q.queued++
 }
 
+//go:noinline
+func yieldToFinalizers() { Gosched() }
+
 // startFinalizers is called after each collection.
+//
+//go:noinline
 func startFinalizers() {
 	finalizerQueue.start(runFinalizers)
 	cleanupQueue.start(runCleanups)
@@ -92,6 +97,8 @@ func sync_awaitCleanups(timeout int64) bool { return cleanupQueue.awaitIdle(time
 // SetFinalizer arranges for finalizer(obj) to be called, on a goroutine of its own, some time after the
 // object that obj points to has become unreachable. A nil finalizer cancels that. See the standard
 // documentation for the rules; [AddCleanup] is easier to use well.
+//
+//go:noinline
 func SetFinalizer(obj any, finalizer any) {
 	object, fn := efaceOf(&obj), efaceOf(&finalizer)
 	if object._type == nil {
@@ -118,7 +125,6 @@ func SetFinalizer(obj any, finalizer any) {
 
 func addFinalizer(addr uintptr, w *watcher) {
 	w.addr = addr
-	gcHooks.markFinalized, gcHooks.startFinalizers = markFinalized, startFinalizers
 	watchers.lock.lock()
 	if findWatcher(addr, watchFinalizer, 0) != nil {
 		fatal("runtime.SetFinalizer: finalizer already set")
@@ -222,6 +228,7 @@ func AddCleanup[T, S any](ptr *T, cleanup func(S), arg S) Cleanup {
 
 func callCleanup[S any](w *watcher) { (*(*func(S))(unsafe.Pointer(&w.fn)))(*(*S)(w.arg)) }
 
+//go:noinline
 func addCleanup(ptr, argPointer unsafe.Pointer, w *watcher) Cleanup {
 	if ptr == nil {
 		panic("runtime.AddCleanup: ptr is nil")
@@ -244,7 +251,6 @@ func addCleanup(ptr, argPointer unsafe.Pointer, w *watcher) Cleanup {
 		})
 	}
 
-	gcHooks.startFinalizers = startFinalizers
 	watchers.lock.lock()
 	watchers.lastID++
 	w.addr, w.id = uintptr(ptr), watchers.lastID

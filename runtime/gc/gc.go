@@ -36,11 +36,6 @@ var collector struct {
 var gcHooks struct {
 	clearPools  func()
 	clearCaches []*unsafe.Pointer
-	markTimers  func(*heap.Marker)
-
-	markFinalized   func(*heap.Marker)
-	settleWatchers  func()
-	startFinalizers func()
 
 	settleSamples func()
 	countPause    func(nanoseconds uint64)
@@ -66,7 +61,7 @@ func GC() {
 		linux.Sleep(200 * microsecond)
 	}
 	if systemGoroutines.Load() != 0 {
-		weak_Gosched() // nothing promises it, but programs count on finalizers having run after a call or two
+		yieldToFinalizers() // nothing promises it, but programs count on finalizers having run after a call or two
 	}
 }
 
@@ -83,8 +78,8 @@ func collect(cause gcCause) {
 	if gp := getg(); gp == gp.m.curg {
 		systemstack(shrinkOwnStack) // not in the cycle, whose closure is on that stack
 	}
-	if gcHooks.startFinalizers != nil {
-		gcHooks.startFinalizers()
+	if everWatched(1<<watchFinalizer | 1<<watchCleanup) {
+		startFinalizers()
 	}
 }
 

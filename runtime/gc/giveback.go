@@ -37,7 +37,6 @@ func giveBack(everything bool) {
 // It is no timer, because it must not hide a deadlock. The M that waits for timers runs it.
 var idleTrim = struct {
 	at        int64
-	run       func()
 	footprint uintptr // the least since the last one
 }{at: never}
 
@@ -55,9 +54,10 @@ func armIdleTrim(trimmed bool) {
 	if collector.percent < 0 {
 		idleTrim.at = never
 	} else if footprint >= idleTrim.footprint+idleTrimGrowth {
-		idleTrim.at, idleTrim.run = nanotime()+idleTrimDelay, reclaim
+		idleTrim.at = nanotime() + idleTrimDelay
 		timerMoved(idleTrim.at)
 	}
 }
 
+//go:noinline
 func reclaim() { collect(reclaiming) }

@@ -22,11 +22,9 @@ const maxAlloc = 1 << 48
 var zerobase uintptr
 
 var (
-	mheap    heap.Heap
-	heapLock mutex
-
-	// allocateBytes is set once the heap is in use, for code that has to work without it too.
-	allocateBytes func(size uintptr) unsafe.Pointer
+	mheap     heap.Heap
+	heapLock  mutex
+	heapInUse bool
 
 	// sampleAlloc, if the heap is profiled, sees every object that is large or the first of a run.
 	sampleAlloc func(object uintptr)
@@ -39,6 +37,8 @@ type allocCache struct {
 }
 
 // initHeap is called with heapLock held. It maps nothing: the heap does as it grows.
+//
+//go:noinline
 func initHeap() {
 	// The heap lies far from the kernel's own choices, at one of 65,536 places within the 512 GB that share an upper
 	// page table with the code. It starts just past a lowest table's first address, so that a small program's
@@ -48,8 +48,13 @@ func initHeap() {
 	mheap.Init(lowest + random*pageTableSpan + heap.BaseAlign)
 	initCPU()
 	initCollector()
-	allocateBytes = func(size uintptr) unsafe.Pointer { return mallocgc(size, nil, true) }
+	heapInUse = true
 }
+
+// allocateBytes is for code that has to work without the heap too.
+//
+//go:noinline
+func allocateBytes(size uintptr) unsafe.Pointer { return mallocgc(size, nil, true) }
 
 //go:nosplit
 func newobject(t *_type) unsafe.Pointer {
@@ -178,7 +183,7 @@ func (c *allocCache) refill(class heap.Class) bool {
 // lockHeap also sets the heap up, at its first use.
 func lockHeap() {
 	heapLock.lock()
-	if allocateBytes == nil {
+	if !heapInUse {
 		initHeap()
 	}
 }

@@ -58,21 +58,21 @@ func mark() (markers int) {
 	if collector.live.Bytes > threadedHeap && !lean {
 		needThreads()
 	}
-	parallel := threads.started && expectedScan() > parallelScan && threads.severalProcs()
+	parallel := threads.started && expectedScan() > parallelScan && severalProcs()
 	mk.Begin(&mheap, parallel)
 	for !mk.guesses.Empty() {
 		mk.Mark(mk.guesses.Pop())
 	}
 
 	if parallel {
-		threads.markTogether(mk)
+		mk.markTogether()
 	} else {
 		mk.markAlone()
 	}
 
 	collector.rootBytes = marking.rootBytes.Load()
-	if gcHooks.settleWatchers != nil {
-		gcHooks.settleWatchers()
+	if watchers.kinds != 0 {
+		settleWatchers()
 	}
 	if checking && !marking.pool.Empty() {
 		throw("marking left work in the pool")
@@ -91,6 +91,7 @@ func (mk *marker) markAlone() {
 	mk.End()
 }
 
+//go:noinline
 func (mk *marker) markTogether() {
 	marking.lock.lock()
 	marking.nextJob.Store(0)
@@ -102,6 +103,7 @@ func (mk *marker) markTogether() {
 	world.errand = nil
 }
 
+//go:noinline
 func severalProcs() bool {
 	needProcs()
 	return procs.limit.Load() > 1
@@ -206,10 +208,10 @@ func (mk *marker) markGlobals() {
 		eachSpan(base, mapOf(pointers), mk.MarkWords)
 		marking.rootBytes.Add(int64(pointers.Words * ptrSize))
 	})
-	if gcHooks.markTimers != nil {
-		gcHooks.markTimers(&mk.Marker)
+	if timerQueuesUsed.Load() != 0 || bubbleQueues.list != nil {
+		markTimers(&mk.Marker)
 	}
-	if gcHooks.markFinalized != nil {
-		gcHooks.markFinalized(&mk.Marker)
+	if everWatched(1 << watchFinalizer) {
+		markFinalized(&mk.Marker)
 	}
 }

@@ -18,6 +18,7 @@ type gcHistory struct {
 	totalPause   uint64
 }
 
+//go:noinline
 func recordPause(pause uint64) {
 	if collector.history == nil {
 		collector.history = persistentNew[gcHistory]()
@@ -29,8 +30,9 @@ func recordPause(pause uint64) {
 }
 
 // pauseHistory returns nil before the first collection.
+//
+//go:noinline
 func pauseHistory() *gcHistory {
-	KeepAlive(strong_recordPause)
 	return collector.history
 }
 
@@ -39,7 +41,9 @@ func recordCycle(cause gcCause, start int64, before uint64, markers int) {
 		collector.firstStart = start
 	}
 	pause := uint64(nanotime() - start)
-	weak_recordPause(pause)
+	if readsPauses {
+		recordPause(pause)
+	}
 	if gcHooks.countPause != nil {
 		gcHooks.countPause(pause)
 	}

@@ -44,6 +44,9 @@ var watchers struct {
 	lastID  uint64
 }
 
+// everWatched reports whether there has been a watcher of one of the kinds, each a bit.
+func everWatched(kinds uint) bool { return watchers.kinds&kinds != 0 }
+
 func bucketFor(addr uintptr) **watcher {
 	// Pages are scattered, but neighbours in a page get neighbouring buckets, which spares cache misses.
 	hash := (addr/heap.PageSize*goldenRatio)>>32 + addr/16
@@ -51,8 +54,9 @@ func bucketFor(addr uintptr) **watcher {
 }
 
 // addWatcher is called with the lock held, and with the object kept alive.
+//
+//go:noinline
 func addWatcher(w *watcher) {
-	gcHooks.settleWatchers = settleWatchers
 	watchers.kinds |= 1 << w.kind
 	if size := len(watchers.buckets); watchers.count >= size || size > 64*(watchers.count+minBuckets) {
 		resizeWatchers()
@@ -102,6 +106,8 @@ func removeWatcher(addr uintptr, kind watchKind, id uint64) {
 
 // markFinalized marks what objects with finalizers point to. So a finalizer finds all that intact, and
 // of two such objects the one that points to the other is finalized first.
+//
+//go:noinline
 func markFinalized(marker *heap.Marker) {
 	for _, w := range watchers.buckets {
 		for ; w != nil; w = w.next {
@@ -114,6 +120,8 @@ func markFinalized(marker *heap.Marker) {
 
 // settleWatchers deals with the objects that marking did not reach. The order matters: a finalizer
 // brings its object back to life, which weak pointers must not see, and which puts off its cleanups.
+//
+//go:noinline
 func settleWatchers() {
 	collector.watcherBytes = uint64(watchers.count)*uint64(unsafe.Sizeof(watcher{})) + uint64(len(watchers.buckets))*ptrSize
 	eachOrphan(1<<watchWeak, func(w *watcher) { *(*uintptr)(w.fn) = 0 })
@@ -139,7 +147,7 @@ func settleWatchers() {
 
 // eachOrphan removes and visits the records of the given kinds whose objects are unmarked.
 func eachOrphan(kinds uint, visit func(*watcher)) {
-	if watchers.kinds&kinds == 0 {
+	if !everWatched(kinds) {
 		return
 	}
 	for i := range watchers.buckets {

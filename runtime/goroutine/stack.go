@@ -39,7 +39,7 @@ func morestack_noctxt()
 func newstack() {
 	gp := getg().m.curg
 	if atomic.Loaduintptr(&gp.stackguard0) == stackPreempt {
-		threads.preempted(gp) // if the stack is short too, the check fails again
+		preempted(gp) // if the stack is short too, the check fails again
 	}
 	if gp.syscallsp != 0 {
 		throw("stack split during a system call")
@@ -62,7 +62,7 @@ func shrinkstack(gp *g) {
 	for used := gp.stack.hi - gp.sched.sp + stackGuard; size > stackMin && used < size/4; {
 		size /= 2
 	}
-	if size != gp.stack.size() || checking {
+	if size != gp.stack.size() || checking { // the checking mode moves every stack, to expose stale pointers
 		copystack(gp, size)
 	}
 }

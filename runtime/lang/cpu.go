@@ -86,6 +86,11 @@ var cpuFeatures = [...]cpuFeature{
 	{uint8(unsafe.Offsetof(cpu.X86.HasAVX512VPOPCNTDQ)), leaf7ECX + 14, needsZMM},
 }
 
+// initCPUAtBoot is for a program that reads the flags. Any other asks only once it uses the heap or maps.
+//
+//go:noinline
+func initCPUAtBoot() { initCPU() }
+
 // initCPU fills in the flags. The first call must not run alongside another.
 func initCPU() {
 	if cpuKnown {

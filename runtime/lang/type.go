@@ -62,6 +62,7 @@ func typesStart() unsafe.Pointer {
 
 // dataAtOffset returns a name or a type, or nil if there is none.
 func dataAtOffset(offset int32) unsafe.Pointer {
+	KeepAlive(firstName)
 	switch {
 	case offset > 0:
 		return add(typesStart(), uintptr(offset))
@@ -82,7 +83,6 @@ func codeAtOffset(offset abi.TextOff) unsafe.Pointer {
 }
 
 func nameAtOffset(offset abi.NameOff) abi.Name {
-	KeepAlive(firstName)
 	return abi.Name{Bytes: (*byte)(dataAtOffset(int32(offset)))}
 }
 

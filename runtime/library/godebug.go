@@ -93,6 +93,8 @@ func (c *godebugCounter) find(name string) *godebugCounter {
 }
 
 // godebugCount counts one event.
+//
+//go:noinline
 func godebugCount(name string) {
 	for {
 		first := atomic.Loadp(unsafe.Pointer(&godebugCounters))
@@ -107,11 +109,16 @@ func godebugCount(name string) {
 }
 
 //go:linkname godebug_count internal/godebug.count
-func godebug_count(name string) { weak_godebugCount(name) }
+func godebug_count(name string) {
+	if readsGodebugCounts {
+		godebugCount(name)
+	}
+}
 
 // godebugEvents returns the metric /godebug/non-default-behavior/NAME:events.
+//
+//go:noinline
 func godebugEvents(name string) uint64 {
-	KeepAlive(strong_godebugCount)
 	if c := (*godebugCounter)(atomic.Loadp(unsafe.Pointer(&godebugCounters))).find(name); c != nil {
 		return atomic.Load64(&c.events)
 	}

@@ -107,11 +107,12 @@ func (f *frame) popOpenDefer() (fn func(), ok bool) {
 
 // deferreturn runs its caller's pending defers. A function with records calls it when it returns, and
 // any function resumes at a call of it after a recovery.
+//
+//go:noinline
 func deferreturn() {
 	gp := getg()
 	if gp.resumeOpenDefers {
 		gp.resumeOpenDefers = false
-		KeepAlive(strong_nextDefer)
 		cursor := deferCursor{pc: sys.GetCallerPC(), depth: gp.stack.hi - sys.GetCallerSP()}
 		for fn, ok := cursor.next(false); ok; fn, ok = cursor.next(false) {
 			fn()
@@ -139,6 +140,8 @@ func (f *frame) cursor(gp *g) deferCursor {
 }
 
 // next takes a pending defer from the cursor's frame or, if outward is set, the first frame that has one.
+//
+//go:noinline
 func (c *deferCursor) next(outward bool) (fn func(), ok bool) {
 	gp := getg()
 	systemstack(func() {

@@ -33,7 +33,7 @@ func onStack(v any) any { return *(*any)(noescape(unsafe.Pointer(&v))) }
 
 // textSpace returns n bytes for a string. A program without a heap asks only on its way to crash.
 func textSpace(n int) unsafe.Pointer {
-	if allocateBytes != nil {
+	if heapInUse {
 		return allocateBytes(uintptr(n))
 	}
 	return persistentalloc(uintptr(n))
@@ -219,18 +219,15 @@ const (
 	badAddressMessage = "invalid memory address or nil pointer dereference"
 )
 
-func panicdivide()              { panic(errorString(divideMessage)) }
-func panicoverflow()            { panic(errorString(overflowMessage)) }
-func panicfloat()               { panic(errorString("floating point error")) }
-func panicshift()               { panic(errorString("negative shift amount")) }
-func panicmem()                 { panic(errorString(badAddressMessage)) }
-func panicmemAddr(addr uintptr) { panic(onStack(errorAddressString{badAddressMessage, addr})) }
-func panicmakeslicelen()        { panic(errorString("makeslice: len out of range")) }
-func panicmakeslicecap()        { panic(errorString("makeslice: cap out of range")) }
-func panicunsafeslicelen()      { panic(errorString("unsafe.Slice: len out of range")) }
-func panicunsafeslicenilptr()   { panic(errorString("unsafe.Slice: ptr is nil and len is not zero")) }
-func panicunsafestringlen()     { panic(errorString("unsafe.String: len out of range")) }
-func panicunsafestringnilptr()  { panic(errorString("unsafe.String: ptr is nil and len is not zero")) }
+func panicdivide()             { panic(errorString(divideMessage)) }
+func panicoverflow()           { panic(errorString(overflowMessage)) }
+func panicshift()              { panic(errorString("negative shift amount")) }
+func panicmakeslicelen()       { panic(errorString("makeslice: len out of range")) }
+func panicmakeslicecap()       { panic(errorString("makeslice: cap out of range")) }
+func panicunsafeslicelen()     { panic(errorString("unsafe.Slice: len out of range")) }
+func panicunsafeslicenilptr()  { panic(errorString("unsafe.Slice: ptr is nil and len is not zero")) }
+func panicunsafestringlen()    { panic(errorString("unsafe.String: len out of range")) }
+func panicunsafestringnilptr() { panic(errorString("unsafe.String: ptr is nil and len is not zero")) }
 
 // panicAboutType raises an error whose message ends with the name of t.
 func panicAboutType(message string, t *_type) {

@@ -117,7 +117,7 @@ func endCrash(everyGoroutine bool) {
 		}
 		if everyGoroutine || level >= tracebackAll {
 			if threads.started {
-				threads.freeze()
+				freezeTheWorld()
 			}
 			printOtherGoroutines(current, level)
 		}

@@ -43,6 +43,8 @@ func (p *_panic) begin(pc, sp uintptr) {
 }
 
 // gopanic is the panic built-in.
+//
+//go:noinline
 func gopanic(value any) {
 	gp := getg()
 	if gp != gp.m.curg || gp.m.locks != 0 {
@@ -53,7 +55,7 @@ func gopanic(value any) {
 	}
 	if value == nil {
 		if godebug("panicnil") == "1" {
-			weak_godebugCount("panicnil")
+			godebug_count("panicnil")
 		} else {
 			value = &nilPanic
 		}
@@ -61,11 +63,13 @@ func gopanic(value any) {
 	p := _panic{arg: value}
 	p.begin(sys.GetCallerPC(), sys.GetCallerSP())
 	panicsInProgress.Add(1)
-	cursor := (*deferCursor)(noescape(unsafe.Pointer(&p.cursor)))
-	for fn, ok := weak_nextDefer(cursor, true); ok; fn, ok = weak_nextDefer(cursor, true) {
-		fn()
-		if p.recovered {
-			mcall(weak_recovery)
+	for hasDefers {
+		fn, ok := p.cursor.next(true)
+		if !ok {
+			break
+		}
+		if fn(); p.recovered {
+			mcall(recovery)
 		}
 	}
 	fatalpanic(&p)
@@ -74,6 +78,8 @@ func gopanic(value any) {
 var nilPanic PanicNilError
 
 // recovery resumes the frame whose deferred call recovered.
+//
+//go:noinline
 func recovery(gp *g) {
 	at := gp._panic.cursor
 	var scratch callSite
@@ -96,6 +102,8 @@ func recovery(gp *g) {
 }
 
 // gorecover is the recover built-in. It only marks the panic, which ends when the deferred call returns.
+//
+//go:noinline
 func gorecover() any {
 	gp := getg()
 	p := gp._panic
@@ -107,7 +115,6 @@ func gorecover() any {
 	if !p.recovered {
 		return nil
 	}
-	KeepAlive(strong_recovery)
 	// A run-time error lies in the frame that raised it, so that raising one needs no heap.
 	if value := efaceOf(&p.arg); gp.stack.contains(uintptr(value.data)) {
 		t := value._type
@@ -144,7 +151,6 @@ func (p *_panic) calledDirectly(gp *g, pc, sp uintptr) bool {
 //
 //go:noinline
 func Goexit() {
-	KeepAlive(strong_goexit0)
 	p := _panic{goexit: true}
 	p.begin(sys.GetCallerPC(), sys.GetCallerSP())
 	for fn, ok := p.cursor.next(true); ok; fn, ok = p.cursor.next(true) {
@@ -173,6 +179,8 @@ func (p *_panic) callResumably(fn func()) {
 }
 
 // awaitPanics gives a goroutine that is panicking the chance to say so, before main's return ends the process.
+//
+//go:noinline
 func awaitPanics() {
 	const patience = 1000
 	for i := 0; i < patience && panicsInProgress.Load() != 0; i++ {

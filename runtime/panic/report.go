@@ -156,8 +156,11 @@ func printBasic(p unsafe.Pointer, kind abi.Kind, size uintptr) {
 	case kind <= abi.Uintptr:
 		printuint(loadUnsigned(p, size))
 	case kind <= abi.Complex128:
-		weak_printFloats(noescape(p), kind)
+		printFloatValue(p, kind)
 	default:
 		printindented(*(*string)(p))
 	}
 }
+
+//go:noinline
+func printFloatValue(p unsafe.Pointer, kind abi.Kind) { printFloats(p, kind) }

@@ -40,12 +40,19 @@ func printGoroutine(gp *g, level tracebackLevel) {
 			printCalls(gp, level, max(tracebackEnds, total-tracebackEnds), total)
 		}
 	}
-	weak_printCreator(gp)
+	if gp.gopc != 0 {
+		printCreator(gp)
+	}
 }
 
 // runsElsewhere reports whether another thread may be changing gp's stack.
 func (gp *g) runsElsewhere() bool {
-	return gp.m != getg().m && gp.onCPU && gp.syscallsp == 0 && gp.m.p != nil && gp.m.p.active.Load()
+	mp := gp.m
+	if mp == nil || mp == getg().m || gp.syscallsp != 0 {
+		return false
+	}
+	pp := mp.p
+	return pp != nil && pp.active.Load()
 }
 
 func printOtherGoroutines(current *g, level tracebackLevel) {
@@ -72,7 +79,7 @@ func printCalls(gp *g, level tracebackLevel, first, end int) (count int) {
 		}
 		if level < tracebackSystem && source.Hidden() {
 			// Of the runtime's calls only a panic shows, and not the one whose message heads the report.
-			if kind != table.Gopanic || gp._panic == nil || count == 0 && gp.m.crashing {
+			if kind != table.Gopanic || gp._panic == nil || count == 0 && gp == getg().m.curg && getg().m.crashing {
 				return true
 			}
 		}
@@ -95,6 +102,7 @@ func printCalls(gp *g, level tracebackLevel, first, end int) (count int) {
 	return count
 }
 
+//go:noinline
 func printCreator(gp *g) {
 	if fn := table.Find(gp.gopc); fn.Valid() {
 		source := fn.SiteAt(gp.gopc - 1)

@@ -17,7 +17,7 @@ import (
 )
 
 func runAlone() {
-	threads.alone, threads.onSignal = true, endTimeSlice
+	threads.alone = true
 	if linux.StartWallTimer(int(m0.procid), preemptSignal, timeSlice) < 0 {
 		fatal("cannot create a thread, nor a timer to do without one")
 	}

@@ -81,7 +81,6 @@ func synctest_Run(f func()) {
 }
 
 func newBubble(root *g) *bubble {
-	useTimers()
 	b := &bubble{id: lastBubbleID.Add(1), root: root, blocked: (*bubble).block, exited: (*bubble).leave}
 	b.running.Store(1)
 	b.timers.fakeNow = bubbleEpoch

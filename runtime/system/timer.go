@@ -57,15 +57,23 @@ var (
 func localTimers() *timerQueue {
 	i := uint(getg().m.p.id) % uint(len(timerQueues))
 	if timerQueuesUsed.Load()>>i&1 == 0 {
-		useTimers()
 		timerQueuesUsed.Or(1 << i)
 	}
 	return &timerQueues[i]
 }
 
-func useTimers() {
-	timers.next, timers.runDue, timers.beforeReceive, timers.afterWait = earliestTimer, runTimers, (*timer).beforeReceive, (*timer).afterWait
-	gcHooks.markTimers = markTimers
+// nextTimer returns the earliest deadline on the real clock, or never.
+func nextTimer() int64 {
+	if timerQueuesUsed.Load() == 0 {
+		return never
+	}
+	return earliestTimer()
+}
+
+func runDueTimers() {
+	if timerQueuesUsed.Load() != 0 {
+		runTimers()
+	}
 }
 
 func currentTimers() *timerQueue {
@@ -81,6 +89,7 @@ func eachTimerQueue(visit func(*timerQueue)) {
 	}
 }
 
+//go:noinline
 func earliestTimer() int64 {
 	when := int64(never)
 	eachTimerQueue(func(q *timerQueue) {
@@ -91,6 +100,7 @@ func earliestTimer() int64 {
 	return when
 }
 
+//go:noinline
 func runTimers() {
 	if when := earliestTimer(); when != never {
 		if now := nanotime(); when <= now {
@@ -117,6 +127,7 @@ func (q *timerQueue) now() int64 {
 	return nanotime()
 }
 
+//go:noinline
 func markTimers(marker *heap.Marker) {
 	markQueue := func(q *timerQueue) {
 		for i := range q.heap.Len() {
@@ -147,6 +158,8 @@ func (t *timer) fireIfDue(now int64) {
 func deadlineAfter(now, duration int64) int64 { return now + min(duration, never-1-now) }
 
 // set changes the deadline and brings the queue up to date. The lock is held.
+//
+//go:noinline
 func (t *timer) set(when int64) {
 	q := t.queue
 	t.when = min(when, never-1)
@@ -169,6 +182,8 @@ func (t *timer) set(when int64) {
 }
 
 // beforeReceive is called ahead of a receive from t's channel: one that may block, if blocking is set.
+//
+//go:noinline
 func (t *timer) beforeReceive(blocking bool) {
 	q := t.queue
 	now := q.now()
@@ -185,6 +200,8 @@ func (t *timer) beforeReceive(blocking bool) {
 }
 
 // afterWait undoes a blocking beforeReceive.
+//
+//go:noinline
 func (t *timer) afterWait() {
 	t.queue.lock.lock()
 	t.receivers--
@@ -192,7 +209,8 @@ func (t *timer) afterWait() {
 	t.queue.lock.unlock()
 }
 
-// reset reports whether the timer had yet to fire, or its value had yet to be received.
+// reset sets the deadline, or stops the timer if that is 0, and discards any value in its channel.
+// It reports whether the timer had yet to fire, or its value had yet to be received.
 func (t *timer) reset(when, period int64) (pending bool) {
 	q := t.queue
 	q.lock.lock()
@@ -204,11 +222,16 @@ func (t *timer) reset(when, period int64) (pending bool) {
 		c.lock.unlock()
 	}
 	t.set(when)
-	queued := t.node.Queued()
 	q.lock.unlock()
-	if queued && q.fakeNow == 0 && t.seq == 0 && unattended(when) {
+	return pending
+}
+
+// start is reset for a caller that goes on running, so that another M has to do the waiting.
+func (t *timer) start(when, period int64) (pending bool) {
+	pending = t.reset(when, period)
+	if t.node.Queued() && t.queue.fakeNow == 0 && sched.lookout == nil && tooSoonForMonitor(when) {
 		mp := acquirem()
-		wakep() // the caller goes on running, so another M should do the waiting
+		wakep()
 		releasem(mp)
 	}
 	return pending
@@ -253,7 +276,7 @@ func newTimer(when, period int64, fire func(any, uintptr, int64), arg any, chann
 	} else {
 		needThreads() // it has to fire even if this thread blocks in a system call
 	}
-	t.reset(when, period)
+	t.start(when, period)
 	return t
 }
 
@@ -266,7 +289,7 @@ func stopTimer(t *timeTimer) bool {
 //go:linkname resetTimer time.resetTimer
 func resetTimer(t *timeTimer, when, period int64) bool {
 	t.checkBubble("reset of synctest timer")
-	return t.reset(when, period)
+	return t.start(when, period)
 }
 
 func (t *timer) checkBubble(operation string) {

@@ -164,13 +164,3 @@ func (c cursor) step(end cursor, offset uintptr, order Order) uintptr {
 	}
 	return 0
 }
-
-// Wrapped returns the function that a go statement's wrapper calls, or else 0.
-func (f Func) Wrapped() uintptr {
-	if wrapped.count != 0 {
-		if wrapper, target := wrapped.floor(f.entry); wrapper == f.entry {
-			return target
-		}
-	}
-	return 0
-}

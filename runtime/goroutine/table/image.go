@@ -16,7 +16,6 @@ type list struct{ addr, count uint32 }
 
 var (
 	funcIndex = list{addr: unpacked} // pairs: a group's first entry point, its first record
-	wrapped   = list{addr: unpacked} // pairs: a go statement's wrapper, the function it calls
 	initTasks = list{addr: unpacked} // always live, so it marks a program as having this runtime
 	typelinks = list{addr: unpacked}
 	itabs     = list{addr: unpacked}
@@ -30,7 +29,6 @@ var (
 	typesStart, typesEnd uint32 = unpacked, unpacked
 	imageStart, imageEnd uint64 = unpacked, unpacked
 	typeDescriptorsLen   uint32 = unpacked
-	readsCPUFeatures     uint32 = unpacked
 	buildID              uint64 = unpacked
 )
 
@@ -51,9 +49,6 @@ func Types() (start, end uintptr) { return uintptr(typesStart), uintptr(typesEnd
 
 // StaticData returns a range that holds all of the program's code and variables.
 func StaticData() (start, end uintptr) { return uintptr(imageStart), uintptr(imageEnd) }
-
-// ReadsCPUFeatures reports whether code outside the runtime consults the CPU's feature flags.
-func ReadsCPUFeatures() bool { return readsCPUFeatures != 0 }
 
 // TypeDescriptorsLen returns how many bytes at the start of Types hold the descriptors
 // that reflect searches, from Go 1.27 on.

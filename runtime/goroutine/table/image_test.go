@@ -12,18 +12,9 @@ func checkProgram(t *testing.T, b *linked.Binary) {
 	checkAttributes(t, b)
 	checkRoots(t, b)
 	checkTypes(t, b)
-	if got, want := find(t, b, "main.main.gowrap1").Wrapped(), address(t, b, "main.started"); got != want {
-		t.Errorf("Wrapped() = %#x, want %#x", got, want)
-	}
-	if got := find(t, b, "main.main").Wrapped(); got != 0 {
-		t.Errorf("main.main wraps %#x", got)
-	}
 	inits := table.InitTasks()
 	if sys, os := slices.Index(inits, address(t, b, "syscall.init")), slices.Index(inits, address(t, b, "os.init")); sys < 0 || os < sys {
 		t.Errorf("syscall is initialised at step %d and os at step %d", sys, os)
-	}
-	if !table.ReadsCPUFeatures() {
-		t.Error("crypto/sha256 does read CPU features")
 	}
 	start, end := table.StaticData()
 	if start != table.TextStart() || start != address(t, b, "runtime.text") || end < address(t, b, "runtime.enoptrbss") {

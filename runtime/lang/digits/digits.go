@@ -37,6 +37,7 @@ func (b *Buffer) Text(s string) {
 func (b *Buffer) Uint(v, base uint64, width int) {
 	var reversed [64]byte
 	n := 0
+	base = max(base, 2) // so that the division links no panic
 	for ; v != 0 || n < width; v /= base {
 		reversed[n&63] = "0123456789abcdef"[v%base&15]
 		n++

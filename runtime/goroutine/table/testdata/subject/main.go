@@ -54,7 +54,7 @@ func main() {
 	types, end := table.Types()
 	table.EachRoot(func(uintptr, table.Bitmap) {})
 	fmt.Println(file.Len(), start, limit, types, end, table.InitTasks(), table.Typelinks(), table.TypeDescriptorsLen(),
-		table.FindItab(1, 2), table.Find(3).Wrapped(), table.BuildID(), table.ReadsCPUFeatures(), table.TextAt(0))
+		table.FindItab(1, 2), table.BuildID(), table.TextAt(0))
 	json.NewEncoder(os.Stdout).Encode([]any{sha256.Sum256(nil), größe(0), &allPointers, &pairs, &sparse, &nested})
 	elsewhere()
 }

@@ -1,0 +1,69 @@
+//go:build mote
+
+// Gates: how code that is always linked calls code that only some programs can need.
+//
+// The linker keeps whatever is referred to, so the scheduler's call of pollEvents would put the poller in every
+// program. internal/prune reads the table below, and leaves out what a gate holds unless one of its keys is linked.
+//
+// A call of a function that was left out is a fatal error. So each stands behind a condition that only
+// the key can make true, such as poller.started, or else behind the gate's flag.
+
+package runtime
+
+import "internal/cpu"
+
+// No function in a gate may be inlined.
+type gate struct {
+	keys  []any // functions, or variables that code outside the runtime reads
+	holds []any
+	flag  *bool // cleared if the gate stays closed
+}
+
+var (
+	hasGoroutines      = true // besides the main one, or that one can end
+	hasPanics          = true
+	hasDefers          = true
+	readsCPUFeatures   = true
+	readsPauses        = true
+	readsGodebugCounts = true
+)
+
+var gates = [...]gate{
+	{
+		keys:  []any{spawn, Goexit},
+		holds: []any{goexit0, moveFreeGs, printCreator, (*semaBucket).park, (*semaBucket).wake},
+		flag:  &hasGoroutines,
+	},
+	{
+		keys: []any{startThreads},
+		holds: []any{
+			startm, exitThread, exitsyscallSlow, (*mutex).contend, awaitDrop, severalProcs, (*marker).markTogether,
+			preempted, answerPreemptSignal, gather, freezeTheWorld, awaitPanics,
+		},
+	},
+	{
+		keys:  []any{(*timer).set},
+		holds: []any{earliestTimer, runTimers, markTimers, (*timer).beforeReceive, (*timer).afterWait},
+	},
+	{keys: []any{startPoller}, holds: []any{pollEvents, ringBell}},
+
+	{keys: []any{initHeap}, holds: []any{allocateBytes, reclaim}},
+	{keys: []any{addWatcher}, holds: []any{settleWatchers}},
+	{keys: []any{SetFinalizer, addCleanup}, holds: []any{markFinalized, startFinalizers, yieldToFinalizers}},
+
+	{keys: []any{gopanic, deferreturn}, holds: []any{panicFault}, flag: &hasPanics},
+	{keys: []any{deferreturn, Goexit}, holds: []any{(*deferCursor).next}, flag: &hasDefers},
+	{keys: []any{gorecover}, holds: []any{recovery}},
+	{keys: []any{setPanicOnFault}, holds: []any{panicmemAddr}},
+
+	// A panic can have a float for its value only if the descriptor of such a type names one of these.
+	{keys: []any{f32equal, f64equal, c64equal, c128equal}, holds: []any{printFloatValue}},
+
+	{
+		keys:  []any{&cpu.X86, &x86HasAVX, &x86HasFMA, &x86HasPOPCNT, &x86HasSSE41},
+		holds: []any{initCPUAtBoot},
+		flag:  &readsCPUFeatures,
+	},
+	{keys: []any{pauseHistory}, holds: []any{recordPause}, flag: &readsPauses},
+	{keys: []any{godebugEvents}, holds: []any{godebugCount}, flag: &readsGodebugCounts},
+}

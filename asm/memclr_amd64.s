@@ -82,7 +82,7 @@ over64:
 vectors:
 	CMPB	·useAVX2(SB), $0
 	JEQ	narrow
-	JMP	clearWide<>(SB)
+	JMP	·clearWide<ABIInternal>(SB)
 narrow:
 	LONG(MOVUPS, 16, X15)
 	RET
@@ -113,7 +113,7 @@ line:
 	SFENCE	// These stores are otherwise not ordered with later ones.
 	JMP	last
 
-TEXT clearWide<>(SB), NOSPLIT, $0-0
+TEXT ·clearWide<ABIInternal>(SB), NOSPLIT, $0-0
 	VPXOR	X0, X0, X0
 	LONG(VMOVDQU, 32, Y0)
 	VZEROUPPER

@@ -128,7 +128,7 @@ over64:
 vectors:
 	CMPB	·useAVX2(SB), $0
 	JEQ	narrow
-	JMP	moveWide<>(SB)
+	JMP	·moveWide<ABIInternal>(SB)
 narrow:
 	LONG(MOVUPS, 16, X0, X1, X2, X3, X4, X5, X6, X7, X8)
 done:
@@ -167,7 +167,7 @@ line:
 	SFENCE	// These stores are otherwise not ordered with later ones.
 	JMP	ends
 
-TEXT moveWide<>(SB), NOSPLIT, $0-0
+TEXT ·moveWide<ABIInternal>(SB), NOSPLIT, $0-0
 	LONG(VMOVDQU, 32, Y0, Y1, Y2, Y3, Y4, Y5, Y6, Y7, Y8)
 done:
 	VZEROUPPER

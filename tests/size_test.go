@@ -15,16 +15,16 @@ func TestSizes(t *testing.T) {
 		example, flags string
 		kilobytes      int64
 	}{
-		{"hello", "", 40},
-		{"hello", "-strip", 38},
-		{"echo", "", 200},
-		{"cat", "", 204},
-		{"args", "", 360},
-		{"echo", "-lean -strip", 88},
-		{"cat", "-lean -strip", 96},
-		{"args", "-lean -strip", 250},
-		{"httpserver", "", 3300},
-		{"httpserver", "-strip", 3110},
+		{"hello", "", 27},
+		{"hello", "-strip", 24},
+		{"echo", "", 158},
+		{"cat", "", 160},
+		{"args", "", 282},
+		{"echo", "-lean -strip", 80},
+		{"cat", "-lean -strip", 89},
+		{"args", "-lean -strip", 217},
+		{"httpserver", "", 2970},
+		{"httpserver", "-strip", 2790},
 	} {
 		t.Run(c.example+c.flags, func(t *testing.T) {
 			// The paths of this checkout would count too. Trimming them recompiles the library, which is slow for the server.

@@ -1,6 +1,6 @@
 package goroot
 
-// What -lean changes in standard packages other than os.
+// What -lean changes in package syscall.
 //
 // Each change leaves behaviour and line numbers as they are, and only cuts a
 // reference that would link unused code. So a change is simply left out, whole,
@@ -24,11 +24,6 @@ func leanChanges(stock string) [][]edit {
 }
 
 var fixedChanges = [][]edit{
-	// Initialising this variable links reflectlite, which only errors.As needs.
-	{
-		{file: "src/errors/wrap.go", old: "var errorType = reflectlite.TypeOf((*error)(nil)).Elem()"},
-		{file: "src/errors/wrap.go", old: "(errorType)", new: "(reflectlite.TypeOf((*error)(nil)).Elem())"},
-	},
 	// Making this map at start links and seeds the random number generator.
 	{
 		{file: "src/syscall/syscall_linux.go", old: "active: make(map[*byte][]byte),"},
@@ -36,12 +31,6 @@ var fixedChanges = [][]edit{
 	},
 	// The text of an unknown errno links strconv's general formatter.
 	{{file: "src/syscall/syscall_unix.go", old: `"errno " + strconv.Itoa(int(e))`, new: `"errno " + decimal(int(e))`, tail: decimalFunc}},
-	// Only Value.Method makes method values, yet all that handles a Value links the code to call them.
-	{
-		{file: "src/reflect/value.go", old: "fl |= flag(i)<<flagMethodShift", new: "allowMethodValues(); fl |= flag(i)<<flagMethodShift"},
-		{file: "src/reflect/makefunc.go", old: "func makeMethodValue(", new: "func linkedMethodValue("},
-		{file: "src/reflect/makefunc.go", old: "func methodValueCallCodePtr(", new: "func linkedMethodValueCode(", tail: methodValueHooks},
-	},
 }
 
 // errnoChange puts the texts of the errnos in one string, a line each. As an array they have 2 KB of headers.
@@ -90,27 +79,9 @@ func decimal(n int) string {
 }
 `
 
-// Racing calls store the same words, and x86 shows them in order.
-const methodValueHooks = `
-var (
-	methodValueHook     func(string, Value) Value
-	methodValueCodeHook func() uintptr
-)
-
-func allowMethodValues() {
-	if methodValueHook == nil {
-		methodValueCodeHook = linkedMethodValueCode
-		methodValueHook = linkedMethodValue
-	}
-}
-
-func makeMethodValue(op string, v Value) Value { return methodValueHook(op, v) }
-func methodValueCallCodePtr() uintptr          { return methodValueCodeHook() }
-`
-
 // isAmendment reports whether a file of ours takes the place of its namesake only, not of its whole package.
 func isAmendment(name string) bool {
-	return slices.Contains([]string{"src/errors", "src/reflect", "src/syscall"}, path.Dir(name))
+	return path.Dir(name) == "src/syscall"
 }
 
 // amend adds the edited files of each change that fits the stock GOROOT.

@@ -6,7 +6,6 @@ package hook
 // go command, and a new mote recompiles nothing by itself.
 
 import (
-	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,9 +14,6 @@ import (
 	"strings"
 
 	"github.com/mote/mote/internal/goroot"
-	"github.com/mote/mote/internal/object"
-	"github.com/mote/mote/internal/pack"
-	"github.com/mote/mote/internal/prune"
 )
 
 const (
@@ -113,72 +109,6 @@ func (c *Config) identify(tool string, command []string) error {
 	}
 	_, err := fmt.Println(id)
 	return err
-}
-
-// link links and packs. The output is still in the go command's work
-// directory, so a failure here leaves the user's files as they were.
-func (c *Config) link(command []string) error {
-	if err := checkLink(command); err != nil {
-		return err
-	}
-	flags := append([]string{"-linkmode=internal"}, pack.LinkFlags(c.Pack)...)
-	if os.Getenv("GOROOT") != "" { // cleared by -trimpath
-		// A program that looks for Go's sources or tools wants the stock ones.
-		flags = append(flags, "-X=runtime.defaultGOROOT="+c.StockGOROOT)
-	}
-	scratch, err := os.MkdirTemp(filepath.Dir(valueOf(command, "-importcfg")), "pruned")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	if command, err = c.prune(command, scratch); err != nil {
-		return err
-	}
-	mainArchive := len(command) - 1
-	if err := c.toolCmd(slices.Insert(command, mainArchive, flags...)).Run(); err != nil {
-		return err
-	}
-	return pack.File(valueOf(command, "-o"), c.Pack)
-}
-
-// prune returns the linker's command line for the pruned program, whose files it puts in scratch.
-func (c *Config) prune(command []string, scratch string) ([]string, error) {
-	config, err := os.ReadFile(valueOf(command, "-importcfg"))
-	if err != nil {
-		return nil, err
-	}
-	mainArchive := command[len(command)-1]
-	packages := []object.Package{{Path: "main", File: mainArchive}}
-	for line := range strings.Lines(string(config)) {
-		entry, isPackage := strings.CutPrefix(strings.TrimSpace(line), "packagefile ")
-		if path, file, _ := strings.Cut(entry, "="); isPackage && file != mainArchive {
-			packages = append(packages, object.Package{Path: path, File: file})
-		}
-	}
-	entry := cmp.Or(valueOf(command, "-E"), "_rt0_amd64_linux")
-	if packages, err = prune.Packages(c.StockGOROOT, packages, entry, scratch); err != nil {
-		return nil, err
-	}
-	for _, pkg := range packages[1:] { // of two lines for a package, the later counts
-		config = fmt.Appendf(config, "\npackagefile %s=%s", pkg.Path, pkg.File)
-	}
-	path := filepath.Join(scratch, "importcfg")
-	return slices.Concat(command[:len(command)-1], []string{"-importcfg", path, packages[0].File}), os.WriteFile(path, config, 0o666)
-}
-
-// checkLink refuses programs that need a dynamic loader.
-func checkLink(command []string) error {
-	packages, err := os.ReadFile(valueOf(command, "-importcfg"))
-	if err != nil {
-		return err
-	}
-	for _, path := range []string{"plugin", "runtime/cgo"} {
-		ownTest := os.Getenv("TOOLEXEC_IMPORTPATH") == path+".test"
-		if !ownTest && strings.Contains(string(packages), "packagefile "+path+"=") {
-			return fmt.Errorf("package %s needs cgo, which is not supported; drop the import, or use go build", path)
-		}
-	}
-	return nil
 }
 
 func (c *Config) toolCmd(command []string) *exec.Cmd {

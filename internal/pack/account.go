@@ -36,7 +36,7 @@ func (image *image) account() map[Use]int {
 		uses = append(uses, use)
 	}
 
-	claim(0, headerRoom, Use{"headers", "(ELF headers)"})
+	claim(0, image.layout.headersEnd, Use{"headers", "(ELF headers)"})
 	claim(image.layout.size, uint64(len(image.bytes))-image.layout.size, Use{"debug", "(symbols and DWARF)"})
 	for _, seg := range image.layout.segments {
 		for _, s := range seg.sections {

@@ -105,19 +105,20 @@ func (out *output) appendSections(b *linked.Binary, notes []*elf.Section, noteCh
 	out.header.Shnum, out.header.Shentsize = uint16(len(headers)), sectionHeaderSize
 }
 
-// From Go 1.27 on, go version -m and vulnerability scanners find the build information only by its
+// go version -m and vulnerability scanners find the build information by its
 // section's name. That header takes index 0, which ELF reserves and binutils skips. So strip still
 // refuses the file as having no sections, where it would otherwise keep that one and drop the program.
 const (
 	buildInfoSection = ".go.buildinfo"
+	buildInfoAlign   = 16
 	buildInfoNames   = "\x00" + buildInfoSection + "\x00"
 	buildInfoHeaders = 2*sectionHeaderSize + len(buildInfoNames)
 )
 
 // describeBuildInfo writes that header, the name table's and the names in the chunk reserved for them.
-func (out *output) describeBuildInfo(info *elf.Section, c *chunk) {
+func (out *output) describeBuildInfo(info, c *chunk) {
 	headers := []elf.Section64{
-		{Name: 1, Type: uint32(info.Type), Flags: uint64(info.Flags), Addr: info.Addr, Off: out.nearestOffset(info.Addr), Size: info.Size},
+		{Name: 1, Type: uint32(elf.SHT_PROGBITS), Flags: uint64(elf.SHF_ALLOC), Addr: info.addr, Off: info.offset, Size: uint64(len(info.bytes))},
 		{Type: uint32(elf.SHT_STRTAB), Off: c.offset + 2*sectionHeaderSize, Size: uint64(len(buildInfoNames))},
 	}
 	copy(out.bytes[c.offset:], append(encode(headers), buildInfoNames...))

@@ -43,11 +43,23 @@ type gap struct{ start, end uint64 }
 type layout struct {
 	segments    []*segment
 	size        uint64
+	headersEnd  uint64
 	tablesStart uint64 // 0 if the tables are spread over the file
 }
 
-// replaced lists the linker's sections that our tables stand in for.
-var replaced = []string{".gopclntab", ".typelink", ".itablink"}
+// isDropped reports whether a section of the linker's has no segment, unless the binary is for debugging.
+func isDropped(b *linked.Binary, s *elf.Section) bool {
+	switch s.Name {
+	case ".gopclntab", ".typelink", ".itablink": // our tables stand in for these
+		return true
+	case buildInfoSection: // it becomes a chunk
+		return true
+	case ".go.fipsinfo", ".go.module": // if the first is needed, the second is a gap
+		_, checksItself := b.Symbol("crypto/internal/fips140/check.init.0")
+		return !checksItself
+	}
+	return false
+}
 
 func roundUp(n, unit uint64) uint64 { return (n + unit - 1) / unit * unit }
 
@@ -58,6 +70,8 @@ func layOut(t *tables, debug bool) (*layout, error) {
 	if err := l.check(); err != nil {
 		return nil, err
 	}
+	const otherHeaders = 3 // the window, the notes and the stack
+	l.headersEnd = uint64(elfHeaderSize + programHeaderSize*(len(l.segments)+otherHeaders))
 	gaps := l.placeSegments(b, l.fileOrder(b, debug))
 	if debug { // tools such as strip keep only what lies in a section
 		gaps, l.size = nil, roundUp(l.size, sectionAlign)
@@ -80,7 +94,7 @@ func layOut(t *tables, debug bool) (*layout, error) {
 func groupSections(b *linked.Binary, debug bool) (segments []*segment) {
 	var current *segment
 	for _, s := range b.Loaded {
-		if !debug && slices.Contains(replaced, s.Name) {
+		if !debug && isDropped(b, s) {
 			current = nil
 			continue
 		}
@@ -142,7 +156,7 @@ func (l *layout) fileOrder(b *linked.Binary, debug bool) []*segment {
 
 // placeSegments puts each segment as early as it can go, and returns the gaps.
 func (l *layout) placeSegments(b *linked.Binary, order []*segment) (gaps []gap) {
-	l.size = headerRoom
+	l.size = l.headersEnd
 	for _, seg := range order {
 		seg.Off = l.size + (seg.Vaddr-l.size)%pageSize
 		for _, s := range seg.sections {

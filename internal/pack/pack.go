@@ -73,10 +73,11 @@ func packImage(file []byte, opts Options) (*image, error) {
 		return nil, errors.New("it uses runtime/debug.WriteHeapDump, which mote does not support; a heap profile from runtime/pprof may serve")
 	}
 	t := buildTables(b, opts)
-	var sectionHeaders *chunk
+	var sectionHeaders, buildInfo *chunk
 	info := b.ELF.Section(buildInfoSection)
 	if !opts.Debug && info != nil {
 		sectionHeaders = t.addChunk("section headers", make([]byte, buildInfoHeaders), sectionAlign)
+		buildInfo = t.addChunk("build information", b.Contents(info), buildInfoAlign)
 	}
 	noteSections, noteBytes := keptNotes(b, opts.Debug)
 	notes := t.addChunk("notes", noteBytes, 4)
@@ -98,7 +99,7 @@ func packImage(file []byte, opts Options) (*image, error) {
 	if opts.Debug {
 		out.appendSections(b, noteSections, notes)
 	} else if sectionHeaders != nil {
-		out.describeBuildInfo(info, sectionHeaders)
+		out.describeBuildInfo(buildInfo, sectionHeaders)
 	}
 	out.writeHeaders(notes)
 	return &image{out.bytes, b, l, t}, nil

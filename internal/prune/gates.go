@@ -76,12 +76,12 @@ func (s *search) findGates() {
 // gateInit leaves an initialiser out until something of its package that it mentions is live.
 func (s *search) gateInit(name string) {
 	init, prefix := s.function(name), name[:strings.Index(name, ".init")+1]
-	if init == nil {
+	if init == nil || s.program.Has("internal/coverage/cfile") { // with -cover, it also registers the package
 		return
 	}
 	s.addGate(func() bool {
 		return slices.ContainsFunc(init.Relocs, func(r object.Reloc) bool {
-			return s.isLive(r.Target()) && strings.HasPrefix(r.Target().Name, prefix)
+			return s.isLive(r.Target()) && hasPrefix(r.Target(), prefix)
 		})
 	}, init)
 }
@@ -98,9 +98,9 @@ func (s *search) gateOnce(name string) {
 		switch r, target := &init.Relocs[i], init.Relocs[i].Target(); {
 		case target == nil:
 			return
-		case isFuncValue(target), strings.HasPrefix(target.Name, initName+".Once"):
+		case isFuncValue(target), r.Kind != object.Call && hasPrefix(target, initName+".Once", "sync.Once"):
 			s.gates.ofReloc[r] = g
-		case target.Flags&object.Type == 0 && target.Name != "runtime.newobject" && !strings.HasPrefix(target.Name, "sync..dict."):
+		case target.Flags&object.Type == 0 && !hasPrefix(target, "runtime.newobject", "runtime.mallocgc", "sync.Once", "sync..dict."):
 			return
 		}
 	}
@@ -129,10 +129,17 @@ func elements(array *object.Symbol) (list []*object.Symbol) {
 	return list
 }
 
+func hasPrefix(symbol *object.Symbol, prefixes ...string) bool {
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(symbol.Name, prefix) })
+}
+
 func isFuncValue(symbol *object.Symbol) bool { return strings.HasSuffix(symbol.Name, "·f") }
 
 func (s *search) turnsKey(key *object.Symbol) bool {
-	return key.IsFunc() && s.isLive(key) || s.state(key).usedOutsideRuntime
+	if !key.IsFunc() {
+		return s.state(key).usedOutsideRuntime
+	}
+	return s.isLive(key) || s.isLive(s.program.Lookup(key.Name, object.ABI0)) // which is the one that assembly calls
 }
 
 // inRuntime includes the routines of internal/bytealg that every program links. They work without the CPU's features.

@@ -14,14 +14,7 @@
 
 package runtime
 
-import (
-	"internal/abi"
-	"internal/runtime/atomic"
-	"unsafe"
-
-	"github.com/mote/mote/runtime/goroutine/table"
-	"github.com/mote/mote/runtime/system/linux"
-)
+import "github.com/mote/mote/runtime/goroutine/table"
 
 type frame struct {
 	pc, sp, fp uintptr
@@ -29,22 +22,6 @@ type frame struct {
 	callee     table.Kind // of the frame before this one
 	lost       bool       // the walk ended at an address that is in no function
 	scratch    callSite
-}
-
-// A callSite is what the tables say about an address, decoded.
-type callSite struct {
-	pc           uintptr
-	next         *callSite
-	fn           table.Func
-	frameSize    uintptr
-	kind         table.Kind
-	last         bool // no caller can be found
-	notInlined   bool // known to be outside inlined code; see eachCall
-	locals, args pointerMap
-	objects      table.Objects
-
-	deferReturn           uintptr // where the function resumes after a recovery, or 0
-	deferBits, deferSlots uintptr // of its open-coded defers, as distances below varp; or 0
 }
 
 // A pointerMap is a bitmap with its first 64 bits at hand, as few have more.
@@ -69,59 +46,6 @@ func eachSpan(base uintptr, pointers pointerMap, visit func(addr uintptr, mask u
 	for word := uintptr(64); word < pointers.Words; word += 64 {
 		visit(base+word*ptrSize, maskAt(pointers.Bitmap, word))
 	}
-}
-
-// callSites holds every site that was decoded, but for the first few: a short program is done
-// sooner without touching the pages of the cache.
-var (
-	callSites    [4096]atomic.Uintptr // of *callSite, which the collector need not see
-	decodedSites uint32
-)
-
-const uncachedSites = 64
-
-// siteAt returns the site for pc, which it may decode into scratch; or nil if pc is in no function.
-// Without remember it adds nothing to the cache: a signal may stop at any address, and those would fill it.
-func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
-	bucket := &callSites[(pc^pc>>12)%uintptr(len(callSites))]
-	warm := decodedSites == uncachedSites
-	if warm {
-		for site := (*callSite)(pointerAt(bucket.Load())); site != nil; site = site.next {
-			if site.pc == pc {
-				return site
-			}
-		}
-	} else {
-		decodedSites = min(decodedSites+1, uncachedSites)
-	}
-	if !scratch.decode(pc) {
-		return nil
-	}
-	// A signal handler, or a crash for want of memory, may have interrupted the holder of the allocator's lock.
-	if !warm || !remember || persistent.lock.held != 0 {
-		return (*callSite)(noescape(unsafe.Pointer(scratch)))
-	}
-	site := persistentNew[callSite]()
-	*site = *scratch
-	site.next = (*callSite)(pointerAt(bucket.Load()))
-	bucket.Store(addressOf(site)) // a site that this displaces is decoded again
-	return site
-}
-
-func (site *callSite) decode(pc uintptr) bool {
-	fn := table.Find(pc)
-	if !fn.Valid() {
-		return false
-	}
-	*site = callSite{pc: pc, fn: fn, kind: fn.Kind(), last: fn.Is(table.TopFrame | table.SPWrite)}
-	site.frameSize, site.objects = fn.SPDelta(pc), fn.Objects()
-	site.locals.Bitmap, site.args.Bitmap = fn.StackMaps(max(pc-1, fn.Entry()))
-	site.locals.first = maskAt(site.locals.Bitmap, 0)
-	site.args.first = maskAt(site.args.Bitmap, 0)
-	if site.deferReturn = fn.DeferReturn(); site.deferReturn != 0 {
-		site.deferBits, site.deferSlots, _ = fn.OpenDefers()
-	}
-	return true
 }
 
 func (f *frame) start(pc, sp uintptr) {
@@ -192,27 +116,8 @@ func (f *frame) eachLiveSpan(visit func(addr uintptr, mask uint64)) {
 	if site.kind != table.ReflectStub {
 		eachSpan(f.fp, site.args, visit)
 	} else if f.hasLocals() {
-		eachSpan(f.fp, f.reflectArgs(), visit)
+		f.eachReflectArg(visit)
 	}
-}
-
-// reflectArgs returns the map for the arguments of a function that reflect made. The stub keeps its
-// closure at the bottom of its frame, and four words up a flag that says whether results are valid yet.
-func (f *frame) reflectArgs() pointerMap {
-	type closure struct {
-		fn    uintptr
-		frame *struct {
-			words uint32
-			bits  uintptr
-		}
-		argBytes uintptr
-	}
-	c := *linux.At[*closure](f.sp)
-	words := uintptr(c.frame.words)
-	if !*linux.At[bool](f.sp + 4*ptrSize) {
-		words = min(words, c.argBytes/ptrSize)
-	}
-	return mapOf(table.Bitmap{Addr: c.frame.bits, Words: words})
 }
 
 // A stackObject is a variable whose address is taken. It is live only if something live points to it.
@@ -221,14 +126,10 @@ type stackObject struct {
 	pointers   pointerMap
 }
 
-// regArgsPointers describes an abi.RegArgs: nine integers, fifteen floats, then nine pointers.
-var regArgsPointers = [...]byte{0, 0, 0, 0xff, 0x01}
-
 // eachObject visits the frame's stack objects in address order.
 func (f *frame) eachObject(visit func(stackObject)) {
 	if f.site.kind == table.ReflectStub && f.hasLocals() {
-		const size = unsafe.Sizeof(abi.RegArgs{})
-		visit(stackObject{f.varp() - size, size, mapOf(table.Bitmap{Addr: addressOf(&regArgsPointers), Words: size / ptrSize})})
+		f.visitReflectRegisters(visit)
 	}
 	for objects := f.site.objects; !objects.Empty(); {
 		object, _ := objects.Next()

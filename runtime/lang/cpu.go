@@ -92,6 +92,8 @@ var cpuFeatures = [...]cpuFeature{
 func initCPUAtBoot() { initCPU() }
 
 // initCPU fills in the flags. The first call must not run alongside another.
+//
+//go:noinline
 func initCPU() {
 	if cpuKnown {
 		return

@@ -26,6 +26,10 @@ func memmove(to, from unsafe.Pointer, n uintptr)
 //go:noescape
 func memclrNoHeapPointers(p unsafe.Pointer, n uintptr)
 
+// Those two jump here, with their registers as they stand, if useAVX2 is set.
+func moveWide()
+func clearWide()
+
 // How memmove and memclrNoHeapPointers treat long ranges. Both work before initCPU has set these.
 var (
 	useAVX2        bool // 32 bytes at a time

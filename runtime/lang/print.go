@@ -46,9 +46,11 @@ func printNumber(prefix string, v, base uint64, width int) {
 }
 
 func printint(v int64) {
-	var b digits.Buffer
-	b.Int(v)
-	gwrite(b.Bytes())
+	sign := ""
+	if v < 0 {
+		sign, v = "-", -v // The smallest int64 stays as it is, which is right once read as unsigned.
+	}
+	printNumber(sign, uint64(v), 10, 1)
 }
 
 func printuint(v uint64)            { printNumber("", v, 10, 1) }

@@ -23,6 +23,7 @@ var (
 	hasGoroutines      = true // besides the main one, or that one can end
 	hasPanics          = true
 	hasDefers          = true
+	unwindsOften       = true
 	readsCPUFeatures   = true
 	readsPauses        = true
 	readsGodebugCounts = true
@@ -38,21 +39,24 @@ var gates = [...]gate{
 		keys: []any{startThreads},
 		holds: []any{
 			startm, exitThread, exitsyscallSlow, (*mutex).contend, awaitDrop, severalProcs, (*marker).markTogether,
-			preempted, answerPreemptSignal, gather, freezeTheWorld, awaitPanics,
+			preempted, answerPreemptSignal, gather, freezeTheWorld, excuseRunning, awaitPanics,
 		},
 	},
 	{
 		keys:  []any{(*timer).set},
 		holds: []any{earliestTimer, runTimers, markTimers, (*timer).beforeReceive, (*timer).afterWait},
 	},
+	{keys: []any{deadlock}, holds: []any{waitReason.name}}, // whatever parks can deadlock
+	{keys: []any{newBubble}, holds: []any{printBubbleState}},
 	{keys: []any{startPoller}, holds: []any{pollEvents, ringBell}},
 
 	{keys: []any{initHeap}, holds: []any{allocateBytes, reclaim}},
+	{keys: []any{initHeap, spawn, deferreturn, Callers}, holds: []any{cachedSite}, flag: &unwindsOften},
 	{keys: []any{addWatcher}, holds: []any{settleWatchers}},
 	{keys: []any{SetFinalizer, addCleanup}, holds: []any{markFinalized, startFinalizers, yieldToFinalizers}},
 
 	{keys: []any{gopanic, deferreturn}, holds: []any{panicFault}, flag: &hasPanics},
-	{keys: []any{deferreturn, Goexit}, holds: []any{(*deferCursor).next}, flag: &hasDefers},
+	{keys: []any{deferreturn, Goexit}, holds: []any{(*deferCursor).next, (*callSite).decodeDefers}, flag: &hasDefers},
 	{keys: []any{gorecover}, holds: []any{recovery}},
 	{keys: []any{setPanicOnFault}, holds: []any{panicmemAddr}},
 
@@ -64,6 +68,8 @@ var gates = [...]gate{
 		holds: []any{initCPUAtBoot},
 		flag:  &readsCPUFeatures,
 	},
+	{keys: []any{initCPU}, holds: []any{moveWide, clearWide}},
+	{keys: []any{spillArgs}, holds: []any{(*frame).eachReflectArg, (*frame).visitReflectRegisters}},
 	{keys: []any{pauseHistory}, holds: []any{recordPause}, flag: &readsPauses},
 	{keys: []any{godebugEvents}, holds: []any{godebugCount}, flag: &readsGodebugCounts},
 }

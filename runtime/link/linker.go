@@ -16,6 +16,10 @@ type moduledata struct {
 	moduledataTail
 	typemap map[int32]*_type
 	next    *moduledata
+
+	// The variables follow, and the packer drops what comes before them. This moves them far enough
+	// into their page that a small program's constants, which start a page, can share one of the file with them.
+	_ [1024]byte
 }
 
 var firstmoduledata moduledata

@@ -100,7 +100,7 @@ func beginCrash() {
 	}
 	mp.crashing = true
 	for crash.started.swap(true) {
-		linux.Sleep(forever)
+		linux.Pause()
 	}
 }
 

@@ -187,6 +187,6 @@ func awaitPanics() {
 		Gosched()
 	}
 	for crash.started.Load() {
-		linux.Sleep(forever)
+		linux.Pause()
 	}
 }

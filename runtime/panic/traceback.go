@@ -19,19 +19,17 @@ const tracebackEnds = 50
 
 func printGoroutine(gp *g, level tracebackLevel) {
 	print("goroutine ", gp.goid, " [", gp.stateName())
-	if gp.bubble != nil && gp.status() == _Gwaiting && gp.waitreason.durable() {
-		printstring(" (durable)")
-	}
+	locked := ""
 	if gp.lockedm != nil && (mainStarted || gp.lockedm.lockedExt != 0) { // not for the lock that initialisers run under
-		printstring(", locked to thread")
+		locked = ", locked to thread"
 	}
 	if gp.bubble != nil {
-		print(", synctest bubble ", gp.bubble.id)
+		printBubbleState(gp, locked)
+	} else {
+		printstring(locked)
 	}
 	printstring("]:\n")
-	if gp.runsElsewhere() {
-		printstring("\tgoroutine running on other thread; stack unavailable\n")
-	} else {
+	if !threads.started || !excuseRunning(gp) {
 		total := printCalls(gp, level, 0, tracebackEnds)
 		if total > 2*tracebackEnds {
 			print("...", total-2*tracebackEnds, " frames elided...\n")
@@ -45,14 +43,27 @@ func printGoroutine(gp *g, level tracebackLevel) {
 	}
 }
 
-// runsElsewhere reports whether another thread may be changing gp's stack.
-func (gp *g) runsElsewhere() bool {
+//go:noinline
+func printBubbleState(gp *g, locked string) {
+	if gp.status() == _Gwaiting && gp.waitreason.durable() {
+		printstring(" (durable)")
+	}
+	print(locked, ", synctest bubble ", gp.bubble.id)
+}
+
+// excuseRunning reports whether another thread may be changing gp's stack, and prints that if so.
+//
+//go:noinline
+func excuseRunning(gp *g) bool {
 	mp := gp.m
 	if mp == nil || mp == getg().m || gp.syscallsp != 0 {
 		return false
 	}
-	pp := mp.p
-	return pp != nil && pp.active.Load()
+	if pp := mp.p; pp == nil || !pp.active.Load() {
+		return false
+	}
+	printstring("\tgoroutine running on other thread; stack unavailable\n")
+	return true
 }
 
 func printOtherGoroutines(current *g, level tracebackLevel) {

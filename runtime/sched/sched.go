@@ -314,6 +314,7 @@ func yield(gp *g) {
 	schedule()
 }
 
+//go:noinline
 func deadlock() {
 	message := "no goroutines (main called runtime.Goexit) - deadlock!"
 	eachGoroutine(func(*g) { message = "all goroutines are asleep - deadlock!" })

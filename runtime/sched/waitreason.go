@@ -65,12 +65,14 @@ const waitNames = string(rune(waitIO)) + "IO wait\n" +
 
 // stateName is what a traceback shows in brackets.
 func (gp *g) stateName() string {
-	list, key := statusNames, byte(gp.status())
 	if gp.status() == _Gwaiting {
-		list, key = waitNames, byte(gp.waitreason&^waitInBubble)
+		return gp.waitreason.name()
 	}
-	return lookupName(list, key)
+	return lookupName(statusNames, byte(gp.status()))
 }
+
+//go:noinline
+func (r waitReason) name() string { return lookupName(waitNames, byte(r&^waitInBubble)) }
 
 // lookupName searches a list in which each entry is a key, a name and a newline. A key is below 128 and
 // is not the newline. Such a string takes a third of the room of a table of strings.

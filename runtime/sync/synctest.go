@@ -80,6 +80,7 @@ func synctest_Run(f func()) {
 	}
 }
 
+//go:noinline
 func newBubble(root *g) *bubble {
 	b := &bubble{id: lastBubbleID.Add(1), root: root, blocked: (*bubble).block, exited: (*bubble).leave}
 	b.running.Store(1)

@@ -113,6 +113,11 @@ func Sleep(ns int64) {
 	FutexWait(&never, 0, ns)
 }
 
+// Pause returns only after a signal handler has run.
+//
+//go:nosplit
+func Pause() { syscall3(SYS_POLL, 0, 0, ^uintptr(0)) }
+
 //go:nosplit
 func ClockGettime(clock uintptr, t *Timespec) {
 	syscall3(SYS_CLOCK_GETTIME, clock, uintptr(unsafe.Pointer(t)), 0)

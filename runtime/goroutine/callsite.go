@@ -1,0 +1,100 @@
+//go:build mote
+
+// Call sites: what the unwinder needs to know about an address, decoded from the tables once.
+//
+// The cache only grows, and is read without a lock.
+
+package runtime
+
+import (
+	"internal/runtime/atomic"
+	"unsafe"
+
+	"github.com/mote/mote/runtime/goroutine/table"
+)
+
+// A callSite is what the tables say about an address, decoded.
+type callSite struct {
+	pc           uintptr
+	next         *callSite
+	fn           table.Func
+	frameSize    uintptr
+	kind         table.Kind
+	last         bool // no caller can be found
+	notInlined   bool // known to be outside inlined code; see eachCall
+	locals, args pointerMap
+	objects      table.Objects
+
+	deferReturn           uintptr // where the function resumes after a recovery, or 0
+	deferBits, deferSlots uintptr // of its open-coded defers, as distances below varp; or 0
+}
+
+// callSites holds every site that was decoded, but for the first few: a short program is done
+// sooner without touching the pages of the cache.
+var (
+	callSites    [4096]atomic.Uintptr // of *callSite, which the collector need not see
+	decodedSites uint32
+)
+
+const uncachedSites = 64
+
+// siteAt returns the site for pc, which it may decode into scratch; or nil if pc is in no function.
+// Without remember it adds nothing to the cache: a signal may stop at any address, and those would fill it.
+func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
+	if unwindsOften {
+		return cachedSite(pc, scratch, remember)
+	} else if scratch.decode(pc) {
+		return (*callSite)(noescape(unsafe.Pointer(scratch)))
+	}
+	return nil
+}
+
+//go:noinline
+func cachedSite(pc uintptr, scratch *callSite, remember bool) *callSite {
+	bucket := &callSites[(pc^pc>>12)%uintptr(len(callSites))]
+	warm := decodedSites == uncachedSites
+	if warm {
+		for site := (*callSite)(pointerAt(bucket.Load())); site != nil; site = site.next {
+			if site.pc == pc {
+				return site
+			}
+		}
+	} else {
+		decodedSites = min(decodedSites+1, uncachedSites)
+	}
+	if !scratch.decode(pc) {
+		return nil
+	}
+	// A signal handler, or a crash for want of memory, may have interrupted the holder of the allocator's lock.
+	if !warm || !remember || persistent.lock.held != 0 {
+		return (*callSite)(noescape(unsafe.Pointer(scratch)))
+	}
+	site := persistentNew[callSite]()
+	*site = *scratch
+	site.next = (*callSite)(pointerAt(bucket.Load()))
+	bucket.Store(addressOf(site)) // a site that this displaces is decoded again
+	return site
+}
+
+func (site *callSite) decode(pc uintptr) bool {
+	fn := table.Find(pc)
+	if !fn.Valid() {
+		return false
+	}
+	*site = callSite{pc: pc, fn: fn, kind: fn.Kind(), last: fn.Is(table.TopFrame | table.SPWrite)}
+	site.frameSize, site.objects = fn.SPDelta(pc), fn.Objects()
+	site.locals.Bitmap, site.args.Bitmap = fn.StackMaps(max(pc-1, fn.Entry()))
+	site.locals.first = maskAt(site.locals.Bitmap, 0)
+	site.args.first = maskAt(site.args.Bitmap, 0)
+	if hasDefers {
+		site.decodeDefers()
+	}
+	return true
+}
+
+//go:noinline
+func (site *callSite) decodeDefers() {
+	if site.deferReturn = site.fn.DeferReturn(); site.deferReturn != 0 {
+		site.deferBits, site.deferSlots, _ = site.fn.OpenDefers()
+	}
+}

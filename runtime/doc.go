@@ -7,7 +7,7 @@
 //   - A signal never preempts it, but any call that is not nosplit may move the stack, switch goroutine or
 //     collect. Holding a mutex, or acquirem, rules out the last two.
 //   - gs, Ms, Ps and sudogs live outside the heap, and the collector follows only the pointers that scanG names.
-//   - A program links only what it can reach. So the parts that every program links call the others
-//     through func variables, which the entry points of those parts set at first use.
+//   - A program links only what it can reach. Where a part that every program links calls
+//     an optional one, link/gate.go says what else must be linked for that call to happen.
 
 package runtime

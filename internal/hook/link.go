@@ -43,6 +43,9 @@ func (c *Config) link(command []string) error {
 
 // prune returns the linker's command line for the pruned program, whose files it puts in scratch.
 func (c *Config) prune(command []string, scratch string) ([]string, error) {
+	if cmp.Or(valueOf(command, "-strictdups"), "0") != "0" {
+		return command, nil // the linker is to compare definitions as the compiler wrote them
+	}
 	config, err := os.ReadFile(valueOf(command, "-importcfg"))
 	if err != nil {
 		return nil, err

@@ -3,7 +3,7 @@
 // Go's linker keeps all that is referred to. Yet a type that is only allocated needs no names or methods, and
 // some references are never followed unless something else is linked. So we search the object files
 // first, by finer rules, and mark as weak each reference that leads to something unneeded. The stock linker
-// then drops it. docs/size.md lists the rules. A program that is not pruned is larger, and just as right.
+// then drops it. docs/linking.md lists the rules. A program that is not pruned is larger, and just as right.
 package prune
 
 import (
@@ -45,7 +45,8 @@ func (s *search) cut() {
 			if r.Weak || !links(r.Kind) || r.Target() == nil || s.isLive(r.Target()) {
 				continue
 			}
-			if symbol.Edit(); r.Kind == object.Call {
+			// The linker cannot resolve a weak call, and forgets what was weak in an initialiser that it edits.
+			if symbol.Edit(); symbol.IsFunc() {
 				r.Retarget(s.function(trap))
 			} else {
 				r.Weak = true

@@ -1,0 +1,6 @@
+// Both the pruner and the linker take something out of the initialiser of package net.
+package main
+
+import "net"
+
+func main() { println(net.IPv4(127, 0, 0, 1).IsLoopback()) }

@@ -130,11 +130,11 @@ func eachGoroutine(visit func(*g)) {
 
 // newproc is the go statement.
 func newproc(fn *funcval) {
-	if fn == nil {
-		fatal("go of nil func value")
-	}
 	parent, pc := getg(), sys.GetCallerPC()
 	systemstack(func() {
+		if fn == nil {
+			fatal("go of nil func value")
+		}
 		needThreads()
 		gp := spawn(fn, parent, pc)
 		if gp.bubble != nil {

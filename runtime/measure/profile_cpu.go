@@ -165,22 +165,26 @@ func (sample *cpuSample) fill(mp *m, pc, sp uintptr) {
 		sp = mp.vdsoSP
 	}
 
-	var within stack // stays empty between two goroutines
-	onGoroutine := gp != nil && gp.stack.contains(sp)
-	if top := mp.g0.stack.hi; onGoroutine {
-		within = gp.stack
-	} else if top-sp < systemStackSize {
-		within = stack{sp, top}
-	}
-	if !f.valid() && within.contains(sp) {
+	within := mp.stackAround(sp, gp)
+	if !f.valid() && within.contains(sp) { // go on from the vDSO's caller
 		f.start(*wordAt(sp), sp+ptrSize)
 	}
 	s.addFrames(&f, within)
 	if gp != nil {
-		if sample.labels = gp.labels; !onGoroutine {
+		if sample.labels = gp.labels; !gp.stack.contains(sp) {
 			s.addGoroutine(gp)
 		}
 	}
+}
+
+// stackAround returns the stack that sp is in: gp's or the system stack. Between two goroutines it is neither, and empty.
+func (mp *m) stackAround(sp uintptr, gp *g) stack {
+	if gp != nil && gp.stack.contains(sp) {
+		return gp.stack
+	} else if top := mp.g0.stack.hi; top-sp < systemStackSize {
+		return stack{sp, top}
+	}
+	return stack{}
 }
 
 // holdsStackStill reports whether the M's goroutine is safe from having its stack shrunk by a collection.

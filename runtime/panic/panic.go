@@ -86,7 +86,8 @@ func recovery(gp *g) {
 	site := siteAt(at.pc, &scratch, true)
 	at.pc, gp.resumeOpenDefers = site.deferReturn, site.deferBits != 0
 
-	// The panics in the frames to be discarded are over. A Goexit cannot be, so it goes on instead.
+	// The panics in the frames to be discarded are over. But one of those frames may be Goexit's, if it called
+	// the function that panicked. A Goexit cannot be recovered from, so it goes on as if that call had returned.
 	for p := gp._panic; p != nil && p.depth >= at.depth; p = gp._panic {
 		if p.goexit {
 			at, gp.resumeOpenDefers = p.resume, false

@@ -31,16 +31,6 @@ type observation struct {
 	sliceStart            int64
 }
 
-// leaveToMonitor stops wakers from waking Ps, and has the monitor look often instead.
-func leaveToMonitor() {
-	if threads.started && !sched.leftToMonitor.Load() {
-		sched.leftToMonitor.Store(true)
-		if monitor.delay > monitorWatching {
-			monitor.wakeup.wake()
-		}
-	}
-}
-
 func runMonitor() {
 	for monitor.delay = monitorFastest; ; {
 		monitor.wakeup.sleep(monitor.delay)
@@ -104,31 +94,6 @@ func (pp *p) supervise(now int64) bool {
 	if expired && (othersWait || pp.retired()) {
 		pp.sliceOver = true
 		pp.preempt(true)
-	}
-	return false
-}
-
-// wakeForNeglectedWork starts an idle P if there is work that no running one is getting to, and reports
-// whether that work was a goroutine. switching says that some P has changed goroutine since the last look.
-func wakeForNeglectedWork(now int64, switching bool) bool {
-	if sched.searching.Load() != 0 || world.stopping.Load() {
-		return false
-	}
-	backlog := findBacklog()
-	if backlog == nil && !switching {
-		sched.leftToMonitor.Store(false)
-	}
-	if backlog != nil && backlog.backlogIsStale() || sched.runq.size != 0 {
-		sched.leftToMonitor.Store(false)
-		needProcs()
-		if sched.idleCount.Load() != 0 {
-			startSearcher()
-			return true
-		}
-	}
-	if sched.lookout == nil && (poller.waiters.Load() != 0 && !polledRecently() || nextTimer() <= now+monitorSlowest) {
-		needProcs()
-		startIdleP(false) // it will find nothing to run, and become the lookout
 	}
 	return false
 }

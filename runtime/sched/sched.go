@@ -104,7 +104,7 @@ var sched struct {
 	searching atomic.Int32 // Ms that hold a P and look for work
 	pCount    atomic.Int32
 
-	leftToMonitor atomic.Bool // the monitor, and not each waker, decides when to wake a P; see wakep
+	leftToMonitor atomic.Bool // the monitor, and not each waker, decides when to wake a P; see wake.go
 }
 
 var (

@@ -52,33 +52,6 @@ func startThreads() {
 	releasem(mp)
 }
 
-// wakep is called when a goroutine has become runnable. It sets another P to work, unless someone
-// is already looking. It may miss a searcher that is just giving up; the monitor makes up for that.
-func wakep() {
-	if !sched.leftToMonitor.Load() && sched.idleCount.Load() != 0 && sched.searching.Load() == 0 {
-		startSearcher()
-	}
-}
-
-func startSearcher() {
-	if !sched.searching.CompareAndSwap(0, 1) {
-		return
-	}
-	if !startIdleP(true) {
-		sched.searching.Add(-1)
-	}
-}
-
-func startIdleP(searching bool) bool {
-	sched.lock.lock()
-	pp := takeIdleP()
-	sched.lock.unlock()
-	if pp != nil {
-		startm(pp, searching)
-	}
-	return pp != nil
-}
-
 // startm has an idle or new thread run pp.
 //
 //go:noinline

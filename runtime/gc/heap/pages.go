@@ -67,9 +67,12 @@ func (h *Heap) nextPage(page, limit uintptr, used bool) uintptr {
 }
 
 // findPages returns the lowest run of n free pages, growing the heap if there is none. Locked.
+//
+// It steps from one free run to the next. No run of fit pages lies below firstFit[fit], so it starts there,
+// and moves that hint along until it passes such a run: one that a smaller request could still use.
 func (h *Heap) findPages(n uintptr) (page uintptr, ok bool) {
 	fit := min(n, fitSizes)
-	passed := false // whether a run of fit pages has been passed over
+	passed := false
 	for end := h.firstFit[fit]; ; {
 		page = h.nextPage(end, h.pageCount(), false)
 		if !passed {
@@ -78,7 +81,7 @@ func (h *Heap) findPages(n uintptr) (page uintptr, ok bool) {
 		if end = h.nextPage(page, min(page+n, h.pageCount()), true); end-page == n {
 			return page, true
 		}
-		if end == h.pageCount() {
+		if end == h.pageCount() { // the last run, which growth makes longer
 			return page, h.grow((page + n - end) * PageSize)
 		}
 		passed = passed || end-page >= fit

@@ -23,8 +23,8 @@ type row struct {
 
 const never = ^uintptr(0)
 
-// walk goes to the last row that starts at or before pc, but stops early at the row
-// with the given index or at the one that defines the given scope.
+// walk reads rows from the first until it finds one. Callers name it in one way, and pass never for the other two:
+// the last that starts at or before pc, the one with an index, or the one that defines a scope.
 //
 //go:nosplit
 func (r *row) walk(f Func, pc, index, scope uintptr) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -18,6 +19,7 @@ import (
 // link prunes, links and packs. The output is still in the go command's work
 // directory, so a failure here leaves the user's files as they were.
 func (c *Config) link(command []string) error {
+	debug.SetGCPercent(400) // nearly all that is allocated stays in use until the process ends
 	if err := checkLink(command); err != nil {
 		return err
 	}
@@ -59,7 +61,7 @@ func (c *Config) prune(command []string, scratch string) ([]string, error) {
 		}
 	}
 	entry := cmp.Or(valueOf(command, "-E"), "_rt0_amd64_linux")
-	if packages, err = prune.Packages(c.StockGOROOT, packages, entry, scratch); err != nil {
+	if packages, err = prune.Packages(packages, prune.Options{GOROOT: c.StockGOROOT, Entry: entry, DWARF: c.Pack.Debug, Scratch: scratch}); err != nil {
 		return nil, err
 	}
 	for _, pkg := range packages[1:] { // of two lines for a package, the later counts

@@ -131,13 +131,17 @@ func (o *object) symbol(number int) *Symbol {
 	if s := o.symbols[number]; s != nil {
 		return s
 	}
+	winner := place{o, number}
+	if name, shared := o.sharedName(number); shared {
+		winner = o.program.definitions[name.abi][name.text]
+	}
 	var s *Symbol
-	if name, shared := o.sharedName(number); !shared && number < o.first(blockNamedRefs) {
-		s = o.decode(number)
-	} else if winner := o.program.definitions[name]; winner == (place{o, number}) {
-		s = o.decode(number)
-	} else if winner.object != nil {
+	switch {
+	case winner.object == nil:
+	case winner != place{o, number}:
 		s = winner.object.symbol(winner.number)
+	case number < o.first(blockNamedRefs):
+		s = o.decode(number)
 	}
 	o.symbols[number] = s
 	return s

@@ -23,9 +23,10 @@ type Package struct{ Path, File string }
 type Program struct {
 	archives    []*archive
 	packages    map[string]*object // each package's compiled Go
-	definitions map[name]place
+	definitions [ABIInternal + 1]map[string]place
 	duplicates  []duplicate
 	builtins    []name
+	decoded     int // symbols
 }
 
 type name struct {
@@ -74,10 +75,10 @@ func Load(goroot string, packages []Package) (*Program, error) {
 		}
 		p.archives = append(p.archives, a)
 		for _, m := range a.members {
-			objects, names = append(objects, m.object), names+len(m.object.symbols)/4
+			objects, names = append(objects, m.object), names+m.object.first(blockDefs+1)/4
 		}
 	}
-	p.definitions = make(map[name]place, names)
+	p.definitions = [...]map[string]place{make(map[string]place, names), make(map[string]place, names)}
 	for _, block := range []int{blockDefs, blockNamedDefs} {
 		for _, o := range objects {
 			for number := o.first(block); number < o.first(block+1); number++ {
@@ -103,7 +104,7 @@ func (p *Program) builtin(number int) *Symbol {
 
 // Lookup returns nil if the program does not define the symbol.
 func (p *Program) Lookup(text string, abi ABI) *Symbol {
-	if at, ok := p.definitions[name{text, abi}]; ok {
+	if at, ok := p.definitions[abi][text]; ok {
 		return at.object.symbol(at.number)
 	}
 	return nil
@@ -118,13 +119,13 @@ func (p *Program) define(candidate place) {
 	if !shared {
 		return
 	}
-	winner, taken := p.definitions[n]
+	winner, taken := p.definitions[n.abi][n.text]
 	if !taken {
-		p.definitions[n] = candidate
+		p.definitions[n.abi][n.text] = candidate
 		return
 	}
 	if candidate.weight() > winner.weight() {
-		p.definitions[n], candidate = candidate, winner
+		p.definitions[n.abi][n.text], candidate = candidate, winner
 	}
 	p.duplicates = append(p.duplicates, duplicate{n, candidate})
 }

@@ -29,6 +29,7 @@ const kindText, kindTextFIPS, kindFirstDWARF, kindLastDWARF = 1, 2, 12, 21
 
 // A Symbol is a function, variable or constant. Its fields may be changed only after Edit.
 type Symbol struct {
+	ID     int // counts from 0, in the order in which symbols are first asked for
 	Name   string
 	Flags  Flags
 	Data   []byte // may be shorter than the symbol, whose rest is zero
@@ -85,12 +86,14 @@ func (r *Reloc) Retarget(s *Symbol) {
 func (o *object) decode(number int) *Symbol {
 	record, relocs := o.record(number), o.relocs(number)
 	s := &Symbol{
+		ID:     o.program.decoded,
 		Name:   view(o.text(record)),
 		Flags:  Flags(le.Uint16(record[symbolFlags:])),
 		Data:   o.data(number),
 		Relocs: make([]Reloc, 0, len(relocs)/relocSize),
 		place:  place{o, number},
 	}
+	o.program.decoded++
 	for r := range slices.Chunk(relocs, relocSize) {
 		kind := le.Uint16(r[relocKind:])
 		s.Relocs = append(s.Relocs, Reloc{
@@ -124,7 +127,6 @@ func (s *Symbol) TargetAt(at int) *Symbol {
 type AuxKind uint8
 
 const (
-	AuxFuncdata   AuxKind = 2 // stack maps and the like
 	AuxDWARFInfo  AuxKind = 3
 	AuxDWARFLines AuxKind = 6
 )

@@ -4,32 +4,41 @@ package object
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 )
 
 // Write puts each archive that has changed in dir, and returns where all the packages now are.
-func (p *Program) Write(dir string) (packages []Package, err error) {
+func (p *Program) Write(dir string) ([]Package, error) {
 	p.emptyDuplicates()
+	packages, errs := make([]Package, len(p.archives)), make([]error, len(p.archives))
+	var writers sync.WaitGroup
+	turns := make(chan struct{}, runtime.GOMAXPROCS(0))
 	for i, a := range p.archives {
-		pkg := a.Package
-		if slices.ContainsFunc(a.members, func(m member) bool { return len(m.object.changed) > 0 }) {
-			pkg.File = filepath.Join(dir, fmt.Sprint(i, ".a"))
-			err = errors.Join(err, a.write(pkg.File))
+		if packages[i] = a.Package; slices.ContainsFunc(a.members, func(m member) bool { return len(m.object.changed) > 0 }) {
+			packages[i].File = filepath.Join(dir, fmt.Sprint(i, ".a"))
+			turns <- struct{}{}
+			writers.Go(func() {
+				errs[i] = a.write(packages[i].File)
+				<-turns
+			})
 		}
-		packages = append(packages, pkg)
 	}
-	return packages, err
+	writers.Wait()
+	return packages, cmp.Or(errs...)
 }
 
 // emptyDuplicates makes the linker choose the definitions that we have read, as it prefers the larger.
 func (p *Program) emptyDuplicates() {
 	for _, loser := range p.duplicates {
-		winner := p.definitions[loser.name]
+		winner := p.definitions[loser.abi][loser.text]
 		if winner.object.symbols[winner.number] != nil && winner.duplicable() && loser.duplicable() && winner.weight() > 0 {
 			loser.object.changed[loser.number] = &Symbol{Flags: duplicable}
 		}

@@ -12,30 +12,37 @@ import (
 	"github.com/mote/mote/internal/object"
 )
 
-// Packages prunes a program that was compiled by the toolchain in goroot. It returns the packages
-// to link in their place, whose archives are in dir if they had to change.
-func Packages(goroot string, packages []object.Package, entry, dir string) ([]object.Package, error) {
-	program, err := object.Load(goroot, packages)
+// Options describe a link.
+type Options struct {
+	GOROOT  string // of the toolchain
+	Entry   string // the first function to run
+	DWARF   bool   // the linker will read it
+	Scratch string // a directory for the archives that have to change
+}
+
+// Packages prunes a program, and returns the packages to link in its place.
+func Packages(packages []object.Package, opts Options) ([]object.Package, error) {
+	program, err := object.Load(opts.GOROOT, packages)
 	if errors.Is(err, object.ErrForeign) {
 		return packages, nil // we cannot see what it refers to
 	} else if err != nil {
 		return nil, err
 	}
 	s := newSearch(program)
-	for _, root := range []string{entry, trap, "runtime.mapinitnoop", "runtime..inittask", "main..inittask"} {
+	for _, root := range []string{opts.Entry, trap, "runtime.mapinitnoop", "runtime..inittask", "main..inittask"} {
 		s.reach(program.Lookup(root, object.ABI0), sized)
 		s.reach(program.Lookup(root, object.ABIInternal), sized)
 	}
 	s.finish()
-	s.cut()
-	return program.Write(dir)
+	s.cut(opts.DWARF)
+	return program.Write(opts.Scratch)
 }
 
 // trap is the function that the linker puts in place of a weak pointer to nothing. It is a fatal error.
 const trap = "runtime.unreachableMethod"
 
 // cut rewrites the live symbols so that they lead the linker to no others.
-func (s *search) cut() {
+func (s *search) cut(dwarf bool) {
 	for _, symbol := range s.live {
 		if symbol.Flags&object.Type != 0 {
 			s.cutType(symbol)
@@ -53,7 +60,7 @@ func (s *search) cut() {
 			}
 		}
 		if symbol.IsFunc() {
-			s.shareTrailer(symbol)
+			s.shareTrailer(symbol, dwarf)
 		}
 	}
 	s.closeGates()

@@ -10,7 +10,7 @@ import (
 
 type search struct {
 	program *object.Program
-	states  map[*object.Symbol]*state
+	states  []state          // by ID
 	live    []*object.Symbol // in the order found
 	queue   []*object.Symbol // to be visited, for the first time or because more is needed of them
 
@@ -30,7 +30,7 @@ type state struct {
 }
 
 func newSearch(program *object.Program) *search {
-	s := &search{program: program, states: map[*object.Symbol]*state{}, methods: newMethods()}
+	s := &search{program: program, methods: newMethods()}
 	for _, name := range []string{"panicdottypeE", "panicdottypeI", "panicnildottype", "assertE2I", "assertE2I2"} {
 		s.asserters = append(s.asserters, s.function("runtime."+name))
 	}
@@ -42,20 +42,19 @@ func (s *search) function(name string) *object.Symbol {
 	return s.program.Lookup(name, object.ABIInternal)
 }
 
+// state returns a pointer that is good until the next call.
 func (s *search) state(symbol *object.Symbol) *state {
-	st := s.states[symbol]
-	if st == nil {
-		st = new(state)
-		s.states[symbol] = st
+	for len(s.states) <= symbol.ID {
+		s.states = append(s.states, state{})
 	}
-	return st
+	return &s.states[symbol.ID]
 }
 
 func (s *search) needOf(symbol *object.Symbol) need {
-	if st := s.states[symbol]; st != nil {
-		return st.need
+	if symbol == nil {
+		return 0
 	}
-	return 0
+	return s.state(symbol).need
 }
 
 func (s *search) isLive(symbol *object.Symbol) bool { return s.needOf(symbol) != 0 }
@@ -117,7 +116,6 @@ func (s *search) visit(symbol *object.Symbol) {
 	case symbol.IsFunc():
 		n = s.needOfCode(symbol)
 		s.methods.anyExported = s.methods.anyExported || symbol.Flags&object.ReflectMethod != 0
-		symbol.Aux(object.AuxFuncdata, func(data *object.Symbol) { s.reach(data, sized) })
 	}
 	for i := range symbol.Relocs {
 		r := &symbol.Relocs[i]

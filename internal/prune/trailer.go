@@ -21,7 +21,7 @@ const (
 	callSize                    = 5
 )
 
-func (s *search) shareTrailer(function *object.Symbol) {
+func (s *search) shareTrailer(function *object.Symbol, dwarf bool) {
 	last := len(function.Relocs) - 1
 	if last < 0 || function.Relocs[last].Kind != object.Call || function.Relocs[last].Target() == nil {
 		return
@@ -40,7 +40,9 @@ func (s *search) shareTrailer(function *object.Symbol) {
 	function.Data = slices.Concat(function.Data[:start], []byte{opCall, 0, 0, 0, 0}, jumpToEntry(start+callSize))
 	call.At = start + 1
 	call.Retarget(shared)
-	shortenDWARF(function, start)
+	if dwarf {
+		shortenDWARF(function, start)
+	}
 }
 
 // findTrailer returns the start of the trailer around a call, and how many words it spills, or 0 if they are not in a row.

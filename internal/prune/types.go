@@ -80,10 +80,8 @@ func (s *search) box(t *object.Symbol) {
 	if t.Flags&object.Itab != 0 {
 		t = t.TargetAt(itabTypeField)
 	}
-	if st := s.state(t); t != nil && !st.boxed {
-		if st.boxed = true; st.need != 0 {
-			s.reach(t, boxed)
-		}
+	if s.state(t).boxed = true; s.isLive(t) {
+		s.reach(t, boxed)
 	}
 }
 

@@ -59,7 +59,8 @@ func (s *search) needOf(symbol *object.Symbol) need {
 
 func (s *search) isLive(symbol *object.Symbol) bool { return s.needOf(symbol) != 0 }
 
-// linksAny reports whether one of the functions is live. None may be small enough to be inlined.
+// linksAny reports whether one of the functions is live. Not even a profile may get them inlined:
+// each is recursive, or defers, or has its body in the runtime.
 func (s *search) linksAny(names ...string) bool {
 	return slices.ContainsFunc(names, func(name string) bool { return s.isLive(s.function(name)) })
 }

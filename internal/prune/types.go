@@ -44,9 +44,9 @@ func (s *search) learnFacts() {
 	f.hashes = s.linksAny("runtime.typehash", "internal/runtime/maps.mapKeyError2")
 	f.inspects = f.listsTypes || s.program.Has("reflect") || s.program.Has("unique") ||
 		s.linksAny("internal/reflectlite.haveIdenticalUnderlyingType")
-	f.constructs = f.listsTypes || s.linksAny("reflect.typesByString")
-	f.listsMethods = f.listsTypes || s.methods.anyExported ||
-		s.linksAny("reflect.(*rtype).Method", "reflect.(*rtype).MethodByName", "reflect.StructOf")
+	f.constructs = f.listsTypes || s.linksAny("reflect.typelinks", "reflect.compiledTypelinks")
+	// MethodByName calls Method, which calls FuncOf.
+	f.listsMethods = f.listsTypes || s.methods.anyExported || s.linksAny("reflect.FuncOf", "reflect.StructOf")
 	if s.facts = f; f != s.visitedWith {
 		s.visitedWith = f
 		s.eachType(func(t *object.Symbol) { s.queue = append(s.queue, t) })

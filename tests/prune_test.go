@@ -23,7 +23,7 @@ func TestPrunedParts(t *testing.T) {
 		{`^os\.checkPidfd$|^runtime\.mapassign`, "./examples/echo", "tests/testdata/least/once-variables.go"},
 		{`^errors\.init$`, "./examples/echo", "tests/testdata/least/errors-as.go"},
 		{`^reflect\.callMethod$`, "./examples/args", "tests/testdata/least/reflect-named-method.go"},
-		{`^runtime\.initCPUAtBoot$`, "./examples/hello", "./examples/httpserver"},
+		{`^runtime\.initCPUAtBoot$|chacha8`, "./examples/args", "./examples/httpserver"},
 		{`^runtime\.gopanic$`, "tests/testdata/least/fault-nil.go", "tests/testdata/least/fault-deferred.go"},
 		{`^runtime\.(pollEvents|runTimers)$`, "tests/testdata/least/goroutine-creator.go", "tests/testdata/least/pipe.go"},
 	} {

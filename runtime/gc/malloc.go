@@ -46,7 +46,6 @@ func initHeap() {
 	const lowest, pageTableSpan = 0x20_0000_0000, 2 << 20
 	random := uintptr(startupRand[0]^startupRand[8]) | uintptr(startupRand[1]^startupRand[9])<<8
 	mheap.Init(lowest + random*pageTableSpan + heap.BaseAlign)
-	initCPU()
 	initCollector()
 	heapInUse = true
 }
@@ -229,6 +228,7 @@ func makeRoom(retried bool) {
 func (c *allocCache) report() {
 	const batch = 32 << 10
 	if taken := c.Taken.Bytes - c.reported; taken >= batch || checking {
+		initCPU() // a program that allocates this much will repay it
 		c.reported += taken
 		collector.heapBytes.Add(int64(taken))
 	}

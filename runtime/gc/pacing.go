@@ -38,11 +38,11 @@ func initCollector() {
 func parseByteCount(text string) (int64, bool) {
 	shift := 0
 	if digits, ok := stringslite.CutSuffix(text, "iB"); ok && digits != "" {
-		unit := stringslite.IndexByte("KMGT", digits[len(digits)-1])
-		if unit < 0 {
+		smaller, _, known := cut("KMGT", digits[len(digits)-1])
+		if !known {
 			return 0, false
 		}
-		text, shift = digits[:len(digits)-1], 10*(unit+1)
+		text, shift = digits[:len(digits)-1], 10*(len(smaller)+1)
 	} else {
 		text = stringslite.TrimSuffix(text, "B")
 	}

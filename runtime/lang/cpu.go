@@ -86,7 +86,7 @@ var cpuFeatures = [...]cpuFeature{
 	{uint8(unsafe.Offsetof(cpu.X86.HasAVX512VPOPCNTDQ)), leaf7ECX + 14, needsZMM},
 }
 
-// initCPUAtBoot is for a program that reads the flags. Any other asks only once it uses the heap or maps.
+// initCPUAtBoot is for a program that reads the flags. Any other asks only once it hashes, starts a thread or has allocated 32 KB.
 //
 //go:noinline
 func initCPUAtBoot() { initCPU() }

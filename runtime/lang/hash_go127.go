@@ -18,6 +18,7 @@ func initHash() { maps.AlgInit() }
 func bootstrapRand() uint64 { return rootRandom() }
 
 //go:linkname memhash
+//go:noinline
 func memhash(p unsafe.Pointer, seed, size uintptr) uintptr {
 	if !maps.UseAeshash && getg().m.rand.strong == nil {
 		rand() // The keys may not be set yet, if the caller's seed did not come from rand.
@@ -25,8 +26,10 @@ func memhash(p unsafe.Pointer, seed, size uintptr) uintptr {
 	return maps.MemHash(p, seed, size)
 }
 
+//go:noinline
 //go:nosplit
 func memhash32(p unsafe.Pointer, seed uintptr) uintptr { return maps.MemHash32(*(*uint32)(p), seed) }
 
+//go:noinline
 //go:nosplit
 func memhash64(p unsafe.Pointer, seed uintptr) uintptr { return maps.MemHash64(*(*uint64)(p), seed) }

@@ -93,11 +93,16 @@ func (r *randState) seed() {
 //go:linkname maps_rand internal/runtime/maps.rand
 //go:nosplit
 func maps_rand() uint64 {
-	if getg().m.rand.strong == nil {
-		return randSlow()
+	if getg().m.rand.strong == nil && hashesKeys {
+		return firstMapSeed()
 	}
 	return cheaprand64()
 }
+
+// firstMapSeed sets up hashing. Package syscall makes a map in every program, but many never put a key in one.
+//
+//go:noinline
+func firstMapSeed() uint64 { return randSlow() }
 
 // foldedProduct mixes two words by combining the halves of their 128-bit product.
 func foldedProduct(a, b uint64) uint64 {

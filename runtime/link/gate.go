@@ -23,6 +23,7 @@ var (
 	hasGoroutines      = true // besides the main one, or that one can end
 	hasPanics          = true
 	hasDefers          = true
+	hashesKeys         = true
 	unwindsOften       = true
 	readsCPUFeatures   = true
 	readsPauses        = true
@@ -68,6 +69,7 @@ var gates = [...]gate{
 		holds: []any{initCPUAtBoot},
 		flag:  &readsCPUFeatures,
 	},
+	{keys: []any{memhash, memhash32, memhash64}, holds: []any{firstMapSeed}, flag: &hashesKeys},
 	{keys: []any{initCPU}, holds: []any{moveWide, clearWide}},
 	{keys: []any{spillArgs}, holds: []any{(*frame).eachReflectArg, (*frame).visitReflectRegisters}},
 	{keys: []any{pauseHistory}, holds: []any{recordPause}, flag: &readsPauses},

@@ -41,6 +41,7 @@ func needThreads() {
 //go:noinline
 func startThreads() {
 	mp := acquirem()
+	initCPU()
 	handleAllSignals()
 	threads.started = true
 	sched.leftToMonitor.Store(true)

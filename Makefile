@@ -52,7 +52,7 @@ bench:
 dist:
 	rm -rf "$(DIST)/$(ARCHIVE)"
 	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o "$(DIST)/$(ARCHIVE)/mote" ./cmd/mote
-	cp -R LICENSE $(wildcard README.md) docs "$(DIST)/$(ARCHIVE)"
+	cp -R LICENSE $(wildcard README.md CHANGELOG.md) docs "$(DIST)/$(ARCHIVE)"
 	tar -C "$(DIST)" --owner=0 --group=0 --sort=name -czf "$(DIST)/$(ARCHIVE).tar.gz" "$(ARCHIVE)"
 	rm -rf "$(DIST)/$(ARCHIVE)"
 

@@ -13,6 +13,7 @@ import (
 	"debug/elf"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/mote/mote/internal/linked"
 )
@@ -55,10 +56,14 @@ func isDropped(b *linked.Binary, s *elf.Section) bool {
 	case buildInfoSection: // it becomes a chunk
 		return true
 	case ".go.fipsinfo", ".go.module": // if the first is needed, the second is a gap
-		_, checksItself := b.Symbol("crypto/internal/fips140/check.init.0")
-		return !checksItself
+		return !slices.ContainsFunc(b.Funcs, checksFIPSModule)
 	}
 	return false
+}
+
+// With GOFIPS140, the module's version is part of its packages' paths.
+func checksFIPSModule(f linked.Func) bool {
+	return strings.HasPrefix(f.Name, "crypto/internal/fips140/") && strings.HasSuffix(f.Name, "/check.init.0")
 }
 
 func roundUp(n, unit uint64) uint64 { return (n + unit - 1) / unit * unit }

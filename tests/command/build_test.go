@@ -178,3 +178,11 @@ func TestSourceFromCheckout(t *testing.T) {
 	p.with("MOTE_SOURCE=_fork", "MOTE_CACHE="+tempDir(t)).mote("build")
 	p.wantHello("app")
 }
+
+// The module compares its code and data with a checksum that the linker leaves in a section of its own.
+func TestFIPSModuleChecksItself(t *testing.T) {
+	p := newProject(t, files{"main.go": "package main\n\nimport \"crypto/sha256\"\n\nfunc main() { println(sha256.Sum256(nil)[0]) }\n"})
+	for _, version := range []string{"off", "v1.0.0"} {
+		wantEqual(t, p.with("GOFIPS140="+version, "GODEBUG=fips140=on").mote("run", "."), "227\n")
+	}
+}

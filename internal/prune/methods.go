@@ -104,8 +104,9 @@ func (s *search) reachMethods() {
 		}
 		for _, m := range s.methods.of(t) {
 			code := m.entry[entryViaInterface].Target()
-			byReflect := s.facts.listsMethods && token.IsExported(m.name) && (s.methods.anyExported || s.methods.calledNames[m.name])
 			byInterface := s.methods.called[m.signature] || s.methods.calledNames[m.name]
+			// Go's linker keeps a method whole or not at all, so reflect can call one that is kept for any reason.
+			byReflect := s.facts.listsMethods && token.IsExported(m.name) && (s.methods.anyExported || byInterface)
 			s.reach(m.entry[entryName].Target(), only(s.keepsEntry(m), sized))
 			s.reach(code, only(byReflect || byInterface && (s.keepsEntry(m) || s.methods.inItab[code]), sized))
 			s.reach(m.entry[entryDirect].Target(), only(byReflect, sized))

@@ -45,8 +45,9 @@ func (s *search) learnFacts() {
 	f.inspects = f.listsTypes || s.program.Has("reflect") || s.program.Has("unique") ||
 		s.linksAny("internal/reflectlite.haveIdenticalUnderlyingType")
 	f.constructs = f.listsTypes || s.linksAny("reflect.typelinks", "reflect.compiledTypelinks")
-	// MethodByName calls Method, which calls FuncOf.
-	f.listsMethods = f.listsTypes || s.methods.anyExported || s.linksAny("reflect.FuncOf", "reflect.StructOf")
+	// MethodByName calls Method, and a Type's calls FuncOf. A Value's needs looking for where the compiler
+	// has not seen the call, which then is not inlined either.
+	f.listsMethods = f.listsTypes || s.methods.anyExported || s.linksAny("reflect.FuncOf", "reflect.StructOf", "reflect.Value.Method")
 	if s.facts = f; f != s.visitedWith {
 		s.visitedWith = f
 		s.eachType(func(t *object.Symbol) { s.queue = append(s.queue, t) })
@@ -139,18 +140,23 @@ func (s *search) boxConstructible() {
 		return
 	}
 	s.eachType(func(t *object.Symbol) {
-		if s.facts.listsTypes || t.Flags&object.Typelink != 0 && !s.needOf(t).has(boxed) && s.partsAreBoxed(t) {
+		if s.facts.listsTypes || s.isConstructible(t) {
 			s.reach(t, boxed)
 		}
 	})
 }
 
-func (s *search) partsAreBoxed(t *object.Symbol) bool {
+// isConstructible reports whether a type is boxed, or can be made in any number of steps from some that are.
+// The steps between need not be live. Only a defined type can contain itself, and that cannot be made.
+func (s *search) isConstructible(t *object.Symbol) bool {
+	if isBoxed := s.needOf(t).has(boxed); isBoxed || t.Flags&object.Typelink == 0 {
+		return isBoxed
+	}
 	for i := range t.Relocs {
 		r := &t.Relocs[i]
 		derived := kindOf(t) == reflect.Map && r.At == groupField || kindOf(t) == reflect.Array && r.At == sliceOfField
 		if part := r.Target(); r.Kind == object.Address && !derived && part != t && part != nil &&
-			part.Flags&object.Type != 0 && !s.needOf(part).has(boxed) {
+			part.Flags&object.Type != 0 && !s.isConstructible(part) {
 			return false
 		}
 	}

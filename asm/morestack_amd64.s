@@ -4,6 +4,7 @@
 //
 // They have to wait in the caller's frame, where the stack maps describe them. The compiler ends each function with
 // its own code for that. Where the arguments are N words in a row, internal/prune puts a call of morestackN in its place.
+// These count as wrappers, so that a profile shows the function that stopped here.
 
 #include "textflag.h"
 
@@ -22,10 +23,10 @@
 #define RELOAD(register, offset) MOVQ offset(SP), register
 
 #define MORESTACK(name, withoutClosure, WORDS) \
-TEXT withoutClosure(SB), NOSPLIT|NOFRAME, $0-0; \
+TEXT withoutClosure(SB), NOSPLIT|NOFRAME|WRAPPER, $0-0; \
 	XORL	DX, DX; \
 	JMP	name(SB); \
-TEXT name(SB), NOSPLIT|NOFRAME, $0-0; \
+TEXT name(SB), NOSPLIT|NOFRAME|WRAPPER, $0-0; \
 	WORDS(SPILL); \
 	CALL	·morestack(SB); \
 	WORDS(RELOAD); \

@@ -54,10 +54,10 @@ func (s *callStack) addGoroutine(gp *g) {
 }
 
 // fromEntry returns the calls from the one by which the program entered the runtime. The path taken inside
-// would only split records that belong together.
+// would only split records that belong together. A wrapper, such as a shared stack-check trailer, is no entry.
 func (s *callStack) fromEntry() []uintptr {
 	pcs := s.pcs()
-	for len(pcs) > 1 && sourceOf(pcs[0]).Hidden() && sourceOf(pcs[1]).Hidden() {
+	for len(pcs) > 1 && sourceOf(pcs[0]).Hidden() && (sourceOf(pcs[1]).Hidden() || sourceOf(pcs[0]).Kind().IsWrapper()) {
 		pcs = pcs[1:]
 	}
 	return pcs

@@ -87,13 +87,14 @@ func (s *search) gateInit(name string) {
 }
 
 // gateOnce holds back the functions that an initialiser wraps just before it stores the variable.
+// It goes back from the store, past the making of the wrapper, to the first thing that belongs to another statement.
 func (s *search) gateOnce(name string) {
 	variable, initName := s.program.Lookup(name, object.ABI0), name[:strings.LastIndex(name, ".")]+".init"
 	init := s.function(initName)
 	if variable == nil || init == nil {
 		return
 	}
-	g := s.addGate(func() bool { return s.state(variable).shared })
+	g := s.addGate(func() bool { return s.state(variable).shared }) // the initialiser is its first user
 	for i := slices.IndexFunc(init.Relocs, func(r object.Reloc) bool { return r.Target() == variable }) - 1; i >= 0; i-- {
 		switch r, target := &init.Relocs[i], init.Relocs[i].Target(); {
 		case target == nil:
@@ -135,6 +136,7 @@ func hasPrefix(symbol *object.Symbol, prefixes ...string) bool {
 
 func isFuncValue(symbol *object.Symbol) bool { return strings.HasSuffix(symbol.Name, "·f") }
 
+// turnsKey reports whether a key of one of the runtime's gates is in use.
 func (s *search) turnsKey(key *object.Symbol) bool {
 	if !key.IsFunc() {
 		return s.state(key).usedOutsideRuntime

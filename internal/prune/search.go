@@ -14,18 +14,21 @@ type search struct {
 	live    []*object.Symbol // in the order found
 	queue   []*object.Symbol // to be visited, for the first time or because more is needed of them
 
-	asserters          []*object.Symbol
-	facts, visitedWith facts
-	methods            methods
-	gates              gates
+	asserters []*object.Symbol // the runtime's functions that take the types of an assertion
+	methods   methods
+	gates     gates
+
+	facts       facts
+	visitedWith facts // when facts differs, every type needs another visit
 }
 
 type state struct {
-	need   need // 0 unless the symbol is live
-	boxed  bool // if it ever comes alive
-	user   *object.Symbol
-	shared bool // it has another user too
+	need  need // 0 unless the symbol is live
+	boxed bool // live code converts this type to an interface, which counts once the type is live too
 
+	// For gates whose key is a variable.
+	user               *object.Symbol // the last live symbol found to refer to it
+	shared             bool           // it has another user too
 	usedOutsideRuntime bool
 }
 

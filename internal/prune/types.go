@@ -45,8 +45,8 @@ func (s *search) learnFacts() {
 	f.inspects = f.listsTypes || s.program.Has("reflect") || s.program.Has("unique") ||
 		s.linksAny("internal/reflectlite.haveIdenticalUnderlyingType")
 	f.constructs = f.listsTypes || s.linksAny("reflect.typelinks", "reflect.compiledTypelinks")
-	// MethodByName calls Method, and a Type's calls FuncOf. A Value's needs looking for where the compiler
-	// has not seen the call, which then is not inlined either.
+	// MethodByName calls Method, and Type.Method calls FuncOf. Value.Method matters where it is
+	// a function value, since the compiler then neither flags its callers nor inlines it.
 	f.listsMethods = f.listsTypes || s.methods.anyExported || s.linksAny("reflect.FuncOf", "reflect.StructOf", "reflect.Value.Method")
 	if s.facts = f; f != s.visitedWith {
 		s.visitedWith = f
@@ -102,7 +102,9 @@ func (s *search) visitType(t *object.Symbol) {
 func (s *search) needOfPart(t *object.Symbol, n need, r *object.Reloc) need {
 	kind, isBoxed := kindOf(t), n.has(boxed)
 	switch {
-	case r.At == maskField, r.At == packageField && kind == reflect.Struct && nameText(r.Target()) == "": // see the runtime's firstName
+	case r.At == maskField:
+		return sized
+	case r.At == packageField && kind == reflect.Struct && nameText(r.Target()) == "": // see the runtime's firstName
 		return sized
 	case r.At == equalField:
 		return only(n.has(compared), sized)
@@ -110,19 +112,20 @@ func (s *search) needOfPart(t *object.Symbol, n need, r *object.Reloc) need {
 		return only(isBoxed && s.facts.constructs, boxed)
 	case kind == reflect.Interface && r.Target().Flags&object.Type != 0: // signatures are only compared, by address
 		return only(n.has(named), sized) | only(isBoxed && s.facts.listsMethods, boxed)
-	case r.Kind == object.Offset, r.At == packageField && (kind == reflect.Struct || kind == reflect.Interface):
+	case r.Kind == object.Offset, r.At == packageField && (kind == reflect.Struct || kind == reflect.Interface): // names
 		return only(n.has(named), sized)
 	case r.At == sliceOfField && kind == reflect.Array:
 		return only(isBoxed && s.facts.inspects, boxed)
-	case kind == reflect.Struct, kind == reflect.Array:
+	case kind == reflect.Struct, kind == reflect.Array: // fields and their names, or the element
 		flags := t.Data[flagsField]
 		hashed := n.has(compared) && s.facts.hashes && flags&flagRegularMemory == 0 && t.TargetAt(equalField) != nil
 		return only(isBoxed && s.facts.inspects, boxed) | only(hashed, compared) | only(flags&flagMaskOnDemand != 0, sized)
-	case kind == reflect.Map && r.At >= groupField:
+	case kind == reflect.Map && r.At >= groupField: // the group and the hash function
 		return sized
 	case kind == reflect.Map && r.At == keyField:
 		return compared | only(isBoxed, boxed)
 	}
+	// What remains is an element, a parameter or a result.
 	return only(kind == reflect.Map || kind == reflect.Chan, sized) | only(isBoxed, boxed)
 }
 

@@ -29,6 +29,7 @@ type g struct {
 	atomicstatus struct{ value gStatus }
 	waitreason   waitReason
 	interrupted  bool // suspended by a signal, so its innermost frames have no stack maps
+	recheckStack bool // it has been interrupted since newstack last ran
 	system       bool // the runtime's own, and left out of counts and tracebacks
 
 	sudog      sudog         // its place in a wait queue, with a chain of more for select

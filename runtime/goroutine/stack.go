@@ -41,6 +41,11 @@ func newstack() {
 	if atomic.Loaduintptr(&gp.stackguard0) == stackPreempt {
 		preempted(gp) // if the stack is short too, the check fails again
 	}
+	if gp.recheckStack {
+		// The check may have failed on a request to preempt, which a signal then answered on the way here.
+		gp.recheckStack = false
+		gogo(&gp.sched)
+	}
 	if gp.syscallsp != 0 {
 		throw("stack split during a system call")
 	}

@@ -95,7 +95,7 @@ func asyncPreempt2() {
 	}
 	gp.interrupted = true
 	mcall(preempted)
-	gp.interrupted = false
+	gp.interrupted, gp.recheckStack = false, true
 }
 
 // preempted runs on the system stack when gp has answered a request, and does not return.

@@ -19,7 +19,7 @@ type moduledata struct {
 
 	// The variables follow, and the packer drops what comes before them. This moves them far enough
 	// into their page that a small program's constants, which start a page, can share one of the file with them.
-	_ [1024]byte
+	_ [512]byte
 }
 
 var firstmoduledata moduledata

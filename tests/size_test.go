@@ -17,12 +17,12 @@ func TestSizes(t *testing.T) {
 	}{
 		{"hello", "", 27},
 		{"hello", "-strip", 24},
-		{"echo", "", 158},
-		{"cat", "", 160},
-		{"args", "", 282},
-		{"echo", "-lean -strip", 80},
+		{"echo", "", 155},
+		{"cat", "", 159},
+		{"args", "", 279},
+		{"echo", "-lean -strip", 79},
 		{"cat", "-lean -strip", 89},
-		{"args", "-lean -strip", 217},
+		{"args", "-lean -strip", 214},
 		{"httpserver", "", 2970},
 		{"httpserver", "-strip", 2790},
 	} {

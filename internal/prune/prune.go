@@ -8,6 +8,7 @@ package prune
 
 import (
 	"errors"
+	"io/fs"
 
 	"github.com/mote/mote/internal/object"
 )
@@ -23,8 +24,8 @@ type Options struct {
 // Packages prunes a program, and returns the packages to link in its place.
 func Packages(packages []object.Package, opts Options) ([]object.Package, error) {
 	program, err := object.Load(opts.GOROOT, packages)
-	if errors.Is(err, object.ErrForeign) {
-		return packages, nil // we cannot see what it refers to
+	if errors.Is(err, object.ErrForeign) || errors.Is(err, fs.ErrNotExist) { // the second in a GOROOT without src/cmd
+		return packages, nil // we cannot see all that is referred to
 	} else if err != nil {
 		return nil, err
 	}

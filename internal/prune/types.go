@@ -64,10 +64,10 @@ func (s *search) eachType(visit func(*object.Symbol)) {
 
 // The layout of descriptors and itabs, as in package internal/abi.
 const (
-	flagsField, kindField                            = 20, 23
-	equalField, maskField, nameField, pointerToField = 24, 32, 40, 44
-	keyField, groupField                             = 48, 64
-	sliceOfField, packageField, membersField         = 56, 48, 56
+	flagsField, kindField                    = 20, 23
+	equalField, maskField, pointerToField    = 24, 32, 44
+	keyField, groupField                     = 48, 64
+	sliceOfField, packageField, membersField = 56, 48, 56
 
 	flagRegularMemory, flagMaskOnDemand = 1 << 3, 1 << 4
 

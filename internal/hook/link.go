@@ -20,7 +20,12 @@ import (
 // directory, so a failure here leaves the user's files as they were.
 func (c *Config) link(command []string) error {
 	debug.SetGCPercent(400) // nearly all that is allocated stays in use until the process ends
-	if err := checkLink(command); err != nil {
+	importcfg := valueOf(command, "-importcfg")
+	config, err := os.ReadFile(importcfg)
+	if err != nil {
+		return err
+	}
+	if err := checkLink(config); err != nil {
 		return err
 	}
 	flags := append([]string{"-linkmode=internal"}, pack.LinkFlags(c.Pack)...)
@@ -28,12 +33,12 @@ func (c *Config) link(command []string) error {
 		// A program that looks for Go's sources or tools wants the stock ones.
 		flags = append(flags, "-X=runtime.defaultGOROOT="+c.StockGOROOT)
 	}
-	scratch, err := os.MkdirTemp(filepath.Dir(valueOf(command, "-importcfg")), "pruned")
+	scratch, err := os.MkdirTemp(filepath.Dir(importcfg), "pruned")
 	if err != nil {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	if command, err = c.prune(command, scratch); err != nil {
+	if command, err = c.prune(command, config, scratch); err != nil {
 		return err
 	}
 	mainArchive := len(command) - 1
@@ -44,13 +49,9 @@ func (c *Config) link(command []string) error {
 }
 
 // prune returns the linker's command line for the pruned program, whose files it puts in scratch.
-func (c *Config) prune(command []string, scratch string) ([]string, error) {
+func (c *Config) prune(command []string, config []byte, scratch string) ([]string, error) {
 	if cmp.Or(valueOf(command, "-strictdups"), "0") != "0" {
 		return command, nil // the linker is to compare definitions as the compiler wrote them
-	}
-	config, err := os.ReadFile(valueOf(command, "-importcfg"))
-	if err != nil {
-		return nil, err
 	}
 	mainArchive := command[len(command)-1]
 	packages := []object.Package{{Path: "main", File: mainArchive}}
@@ -61,7 +62,8 @@ func (c *Config) prune(command []string, scratch string) ([]string, error) {
 		}
 	}
 	entry := cmp.Or(valueOf(command, "-E"), "_rt0_amd64_linux")
-	if packages, err = prune.Packages(packages, prune.Options{GOROOT: c.StockGOROOT, Entry: entry, DWARF: c.Pack.Debug, Scratch: scratch}); err != nil {
+	packages, err := prune.Packages(packages, prune.Options{GOROOT: c.StockGOROOT, Entry: entry, DWARF: c.Pack.Debug, Scratch: scratch})
+	if err != nil {
 		return nil, err
 	}
 	for _, pkg := range packages[1:] { // of two lines for a package, the later counts
@@ -72,14 +74,10 @@ func (c *Config) prune(command []string, scratch string) ([]string, error) {
 }
 
 // checkLink refuses programs that need a dynamic loader.
-func checkLink(command []string) error {
-	packages, err := os.ReadFile(valueOf(command, "-importcfg"))
-	if err != nil {
-		return err
-	}
+func checkLink(config []byte) error {
 	for _, path := range []string{"plugin", "runtime/cgo"} {
 		ownTest := os.Getenv("TOOLEXEC_IMPORTPATH") == path+".test"
-		if !ownTest && strings.Contains(string(packages), "packagefile "+path+"=") {
+		if !ownTest && strings.Contains(string(config), "packagefile "+path+"=") {
 			return fmt.Errorf("package %s needs cgo, which is not supported; drop the import, or use go build", path)
 		}
 	}

@@ -56,11 +56,6 @@ func (f *Func) InlineAt(offset int) *Inline {
 	return nil
 }
 
-// HasInlined reports whether a call of the named function is inlined anywhere in f.
-func (f *Func) HasInlined(name string) bool {
-	return slices.ContainsFunc(f.inlines, func(inline Inline) bool { return inline.Name == name })
-}
-
 // InlineChanges returns the offsets at which InlineAt gives another answer than just before.
 func (f *Func) InlineChanges() (offsets []int) {
 	for _, run := range f.inline {

@@ -69,8 +69,7 @@ func checksFIPSModule(f linked.Func) bool {
 func roundUp(n, unit uint64) uint64 { return (n + unit - 1) / unit * unit }
 
 // layOut gives every kept section and every chunk its place.
-func layOut(t *tables, debug bool) (*layout, error) {
-	b, chunks := t.Binary, t.chunks
+func layOut(b *linked.Binary, chunks []*chunk, debug bool) (*layout, error) {
 	l := &layout{segments: groupSections(b, debug)}
 	if err := l.check(); err != nil {
 		return nil, err

@@ -81,7 +81,7 @@ func packImage(file []byte, opts Options) (*image, error) {
 	}
 	noteSections, noteBytes := keptNotes(b, opts.Debug)
 	notes := t.addChunk("notes", noteBytes, 4)
-	l, err := layOut(t, opts.Debug)
+	l, err := layOut(b, t.chunks, opts.Debug)
 	if err != nil {
 		return nil, err
 	}

@@ -35,10 +35,7 @@ func encodeFuncs(b *linked.Binary, opts Options) *funcTables {
 	// A profiler samples any instruction, so a program that has one gets every position.
 	_, profiles := b.Symbol("runtime.SetCPUProfileRate")
 	records := make([]record, len(b.Funcs))
-	inParallel(len(records), func(i int) {
-		f := &b.Funcs[i]
-		records[i] = describe(f, opts, profiles)
-	})
+	inParallel(len(records), func(i int) { records[i] = describe(&b.Funcs[i], opts, profiles) })
 
 	t := &funcTables{strip: opts.Strip, records: make([][]byte, len(records))}
 	var inlined []source

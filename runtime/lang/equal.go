@@ -5,7 +5,10 @@
 
 package runtime
 
-import "unsafe"
+import (
+	_ "internal/bytealg" // defines memequal and cmpstring
+	"unsafe"
+)
 
 //go:linkname memequal
 //go:noescape
@@ -32,7 +35,8 @@ func c64equal(a, b *complex64) bool { return *a == *b }
 
 //go:noinline
 func c128equal(a, b *complex128) bool { return *a == *b }
-func strequal(a, b *string) bool      { return *a == *b }
+
+func strequal(a, b *string) bool { return *a == *b }
 
 func interequal(a, b *iface) bool {
 	return a.tab == b.tab && efaceeq(dynamicType(a.tab), a.data, b.data)

@@ -2,7 +2,7 @@
 
 // The text of a panic that nothing recovers.
 //
-// Every program links this, so it does without the heap, itabs and type switches.
+// Every program that can panic links this, so it does without the heap, itabs and type switches.
 
 package runtime
 

@@ -172,6 +172,8 @@ func nilChannel(block bool, reason waitReason) bool {
 	return false
 }
 
+// chansend and chanrecv each wait or unlock in line: a function for both slows buffered channels measurably.
+
 func chansend(c *hchan, elem unsafe.Pointer, block bool) (sent bool) {
 	if c == nil {
 		return nilChannel(block, waitNilChanSend)

@@ -65,7 +65,7 @@ func buildFlags(verb string) string {
   -lean   use a small subset of package os, for smaller programs
   -check  build the runtime with its internal checks, which are slow
 
-cgo, -race, plugins and targets other than linux/amd64 are not supported.
+cgo, -race, loading plugins and targets other than linux/amd64 are not supported.
 `
 }
 

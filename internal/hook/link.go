@@ -75,11 +75,10 @@ func (c *Config) prune(command []string, config []byte, scratch string) ([]strin
 
 // checkLink refuses programs that need a dynamic loader.
 func checkLink(config []byte) error {
-	for _, path := range []string{"plugin", "runtime/cgo"} {
-		ownTest := os.Getenv("TOOLEXEC_IMPORTPATH") == path+".test"
-		if !ownTest && strings.Contains(string(config), "packagefile "+path+"=") {
-			return fmt.Errorf("package %s needs cgo, which is not supported; drop the import, or use go build", path)
-		}
+	const path = "runtime/cgo"
+	ownTest := os.Getenv("TOOLEXEC_IMPORTPATH") == path+".test"
+	if !ownTest && strings.Contains(string(config), "packagefile "+path+"=") {
+		return fmt.Errorf("package %s needs cgo, which is not supported; drop the import, or use go build", path)
 	}
 	return nil
 }

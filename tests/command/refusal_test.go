@@ -89,7 +89,7 @@ func TestCgo(t *testing.T) {
 	single.refused("needs cgo", "run", "main.go")
 }
 
-func TestPlugin(t *testing.T) {
-	p := newProject(t, files{"load.go": "package main\n\nimport _ \"plugin\"\n"})
-	p.refused("package plugin needs cgo", "build")
+func TestRuntimeCgo(t *testing.T) {
+	p := newProject(t, files{"load.go": "package main\n\nimport _ \"runtime/cgo\"\n"})
+	p.refused("package runtime/cgo needs cgo", "build")
 }

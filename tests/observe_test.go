@@ -82,7 +82,7 @@ func TestRefusals(t *testing.T) {
 	}
 	for want, source := range map[string]string{
 		"WriteHeapDump, which mote does not support": `import "runtime/debug"; func main() { debug.WriteHeapDump(1) }`,
-		"invalid reference to runtime.gopark":        "import _ \"unsafe\"\n//go:linkname park runtime.gopark\nfunc park()\nfunc main() { park() }",
+		"invalid reference to runtime.execute":       "import _ \"unsafe\"\n//go:linkname run runtime.execute\nfunc run()\nfunc main() { run() }",
 	} {
 		_, err := harness.Mote.BuildIn(module(t, map[string]string{"main.go": "package main\n" + source}), "sample")
 		if err == nil || !strings.Contains(err.Error(), want) {

@@ -2,7 +2,7 @@
 
 // Locks and wake-ups between threads.
 //
-// These hold up the whole thread. What blocks only a goroutine is built on gopark.
+// These hold up the whole thread. What blocks only a goroutine is built on goparkunlock.
 
 package runtime
 

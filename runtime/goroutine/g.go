@@ -1,6 +1,13 @@
 //go:build mote
 
 // The record of a goroutine.
+//
+// Modules read some of the runtime's fields at stock Go's offsets, mostly from assembly, where no tool can
+// notice. So these stand where stock has them, and TestStockOffsets compares them for each release:
+//
+//	g       the fields marked with their offset below. Those between them are ours, and fill the gaps.
+//	m, p    m.p and p.id, which lead from a g to the number of its processor
+//	sched   searching, which gVisor raises around goready so that no thread is woken
 
 package runtime
 
@@ -9,26 +16,35 @@ import (
 	"unsafe"
 )
 
-// Debuggers look up these fields by name, and compiled code finds stackguard0 at offset 16.
+// Debuggers look up these fields by name, as do modules that find this type through reflect.
 type g struct {
-	stack       stack
-	stackguard0 uintptr // prologues compare SP with this; see stackPreempt
-	sched       gobuf
-	m           *m // whose thread is on its stack, or nil; see finishPark
+	stack       stack   // 0
+	stackguard0 uintptr // 16: prologues compare SP with this; see stackPreempt
 	lockedm     *m
+	_panic      *_panic // 32
+	_defer      *_defer // 40
+	m           *m      // 48: whose thread is on its stack, or nil; see finishPark
+	sched       gobuf   // 56, as far as ctxt
 	bubble      *bubble // see testing/synctest
-	schedlink   *g
 
-	atomicstatus struct{ value gStatus }
+	syscallsp, syscallpc uintptr // 104, 112: where to unwind from, while in a system call
+
+	labels  unsafe.Pointer
+	timer   *timer // for Sleep and I/O deadlines; made at first use
+	wokenBy *sudog // the sudog that a channel operation completed
+
+	atomicstatus struct{ value gStatus } // 144
 	waitreason   waitReason
-	interrupted  bool // suspended by a signal, so its innermost frames have no stack maps
-	recheckStack bool // it has been interrupted since newstack last ran
-	system       bool // the runtime's own, and left out of counts and tracebacks
+	interrupted  bool   // suspended by a signal, so its innermost frames have no stack maps
+	recheckStack bool   // it has been interrupted since newstack last ran
+	system       bool   // the runtime's own, and left out of counts and tracebacks
+	goid         uint64 // 152
 
+	// From here on the order is free.
+
+	schedlink  *g
 	sudog      sudog         // its place in a wait queue, with a chain of more for select
-	wokenBy    *sudog        // the one that a channel operation completed
 	selectDone atomic.Uint32 // claimed by whoever wakes a select
-	timer      *timer        // for Sleep and I/O deadlines; made at first use
 
 	children uint16 // how many goroutines it has started, up to runq.Size; see newproc
 
@@ -37,15 +53,10 @@ type g struct {
 	faulted          bool // the panic in progress began with its thread's fault
 	fipsBypass       bool
 	fipsIndicator    uint8
-	_panic           *_panic
-	_defer           *_defer
 
-	syscallsp, syscallpc uintptr // where to unwind from, while in a system call
-	labels               unsafe.Pointer
-
-	goid, parentGoid uint64
-	gopc, startpc    uintptr // the go statement, and the function that it started
-	waitsince        int64   // when it parked, if a profile asks
+	parentGoid    uint64
+	gopc, startpc uintptr // the go statement, and the function that it started
+	waitsince     int64   // when it parked, if a profile asks
 }
 
 // A gobuf is a suspended goroutine's registers.

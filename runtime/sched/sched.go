@@ -23,10 +23,13 @@ type m struct {
 	tls     threadLocal
 	g0      *g // stands for the thread's own stack, where the scheduler runs
 	gsignal *g // stands for its signal stack
-	curg    *g
-	p       *p
-	locks   int32 // while above zero, curg is not preempted
-	rand    randState
+
+	_ [168]byte // puts p where modules look for it; see g.go
+
+	curg  *g
+	p     *p
+	locks int32 // while above zero, curg is not preempted
+	rand  randState
 
 	picked     *g   // chosen on a goroutine's stack, for the system stack to run
 	searching  bool // counted in sched.searching
@@ -61,7 +64,7 @@ type threadLocal struct {
 }
 
 type p struct {
-	id        int
+	id        int // first, where modules look for it; see g.go
 	m         *m
 	tick      uint32 // counts the scheduler's choices, so not switches of coroutine; see lookAround
 	slice     uint32 // counts time slices; a goroutine from the "next" slot inherits its waker's
@@ -90,6 +93,14 @@ const maxProcs = 1024
 var sched struct {
 	lock mutex
 
+	// Read without the lock.
+	_         [108]byte    // puts searching where gVisor looks for it; see g.go
+	idleCount atomic.Int32 // Ps
+	searching atomic.Int32 // Ms that hold a P and look for work
+	pCount    atomic.Int32
+
+	leftToMonitor atomic.Bool // the monitor, and not each waker, decides when to wake a P; see wake.go
+
 	// Guarded by lock.
 	runq     gQueue // overflow, and goroutines that yielded or were woken by an M without a P
 	idleP    *p
@@ -98,13 +109,6 @@ var sched struct {
 	wakeAt   int64 // when the lookout will wake by itself
 	detached int   // Ms in a system call whose P was taken
 	allm     *m
-
-	// Read without it.
-	idleCount atomic.Int32 // Ps
-	searching atomic.Int32 // Ms that hold a P and look for work
-	pCount    atomic.Int32
-
-	leftToMonitor atomic.Bool // the monitor, and not each waker, decides when to wake a P; see wake.go
 }
 
 var (
@@ -227,11 +231,11 @@ func dropg(gp *g) {
 	gp.m = nil // last, as another thread may then run it
 }
 
-// gopark blocks the goroutine until someone calls ready. It unlocks l, which guards the place where
+// goparkunlock blocks the goroutine until someone calls ready. It unlocks l, which guards the place where
 // the waker will find it, unless l is nil.
 //
 //go:nosplit
-func gopark(l *mutex, reason waitReason) {
+func goparkunlock(l *mutex, reason waitReason) {
 	beginPark(reason)
 	if l != nil {
 		l.unlock()

@@ -22,12 +22,11 @@ func wakep() {
 }
 
 func startSearcher() {
-	if !sched.searching.CompareAndSwap(0, 1) {
-		return
-	}
-	if !startIdleP(true) {
+	mp := acquirem() // modules call wakep too
+	if sched.searching.CompareAndSwap(0, 1) && !startIdleP(true) {
 		sched.searching.Add(-1)
 	}
+	releasem(mp)
 }
 
 func startIdleP(searching bool) bool {

@@ -150,7 +150,7 @@ func (c *hchan) wait(q *waitq, elem unsafe.Pointer, reason waitReason) outcome {
 	if c.bubble != nil {
 		reason |= waitInBubble
 	}
-	gopark(&c.lock, reason)
+	goparkunlock(&c.lock, reason)
 	KeepAlive(elem)
 	KeepAlive(c)
 	return outcome{done: true, closed: !s.success}
@@ -167,7 +167,7 @@ func wrongBubble(operation string) { fatal(joinText(operation, " from outside bu
 // nilChannel is a send or receive that can never proceed.
 func nilChannel(block bool, reason waitReason) bool {
 	if block {
-		gopark(nil, reason)
+		goparkunlock(nil, reason)
 	}
 	return false
 }

@@ -40,7 +40,7 @@ func notifyListWait(l *notifyList, ticket uint32) {
 	s := &getg().sudog
 	s.ticket = ticket
 	l.waiters.enqueue(s)
-	gopark(&l.lock, waitCond)
+	goparkunlock(&l.lock, waitCond)
 }
 
 //go:linkname notifyListNotifyOne sync.runtime_notifyListNotifyOne

@@ -21,7 +21,7 @@ type selection struct {
 	order []uint16 // scratch: indices of cases
 }
 
-func block() { gopark(nil, waitEmptySelect) }
+func block() { goparkunlock(nil, waitEmptySelect) }
 
 // selectgo returns the index of the chosen case, or -1 for the default, and whether a value was received.
 func selectgo(cases *scase, order *uint16, _ *uintptr, sends, receives int, block bool) (int, bool) {

@@ -119,7 +119,7 @@ func semacquire(addr *uint32, front bool, reason waitReason) {
 }
 
 //go:noinline
-func (b *semaBucket) park(reason waitReason) { gopark(&b.lock, reason) }
+func (b *semaBucket) park(reason waitReason) { goparkunlock(&b.lock, reason) }
 
 // chargeWaker is set along with timedPark.
 var chargeWaker func(waiter *g)

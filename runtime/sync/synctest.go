@@ -60,7 +60,7 @@ func synctest_Run(f func()) {
 	})
 
 	for {
-		gopark(nil, waitBubbleRun)
+		goparkunlock(nil, waitBubbleRun)
 		next := b.timers.earliest.Load()
 		if next == 0 || b.done && next > b.timers.fakeNow {
 			break
@@ -135,7 +135,7 @@ func synctest_Wait() {
 		panic("wait already in progress")
 	}
 	b.waiter = gp
-	gopark(&b.lock, waitBubbleWait)
+	goparkunlock(&b.lock, waitBubbleWait)
 	b.waiter = nil
 }
 

@@ -244,7 +244,7 @@ func (pd *pollDesc) park(mode int) int {
 	if result == pollOK && !side.ready && side.deadline == deadline {
 		side.waiter = gp
 		poller.waiters.Add(1)
-		gopark(&pd.lock, waitIO)
+		goparkunlock(&pd.lock, waitIO)
 		poller.waiters.Add(-1)
 	} else {
 		pd.lock.unlock()

@@ -256,7 +256,7 @@ func timeSleep(duration int64) {
 	when := deadlineAfter(q.now(), duration)
 	q.lock.lock()
 	t.set(when)
-	gopark(&q.lock, waitSleep)
+	goparkunlock(&q.lock, waitSleep)
 }
 
 func wakeSleeper(_ any, gp uintptr, _ int64) { ready(linux.At[g](gp)) }

@@ -74,6 +74,20 @@ type Reloc struct {
 // Target returns nil if the program does not define the symbol.
 func (r *Reloc) Target() *Symbol { return r.from.resolve(r.target) }
 
+// TargetName also serves for a symbol that the program does not define. It is empty if the target has no name.
+func (r *Reloc) TargetName() string {
+	if target := r.Target(); target != nil {
+		return target.Name
+	}
+	switch o, number := r.from, int(r.target.number); r.target.where {
+	case inNamed:
+		return view(o.text(o.record(o.first(blockNamedDefs) + number)))
+	case inBuiltins:
+		return o.program.builtins[number].text
+	}
+	return ""
+}
+
 // Retarget points the relocation to a symbol that is linked by name.
 func (r *Reloc) Retarget(s *Symbol) {
 	o := r.from

@@ -35,6 +35,9 @@ func Packages(packages []object.Package, opts Options) ([]object.Package, error)
 		s.reach(program.Lookup(root, object.ABIInternal), sized)
 	}
 	s.finish()
+	if err := s.checkLinknames(); err != nil {
+		return nil, err
+	}
 	s.cut(opts.DWARF)
 	return program.Write(opts.Scratch)
 }

@@ -1,21 +1,27 @@
 //go:build mote
 
-// Unexported names that widely used modules reach by go:linkname, under their stock names and signatures.
-// Those that the runtime needs anyway are marked where they are defined.
+// Unexported names that modules reach by go:linkname, under their stock names and signatures.
+// Those that the runtime needs anyway are marked where they are defined, or here.
 //
-// The linker refuses any other name. That is as it should be for those, such as gopark, whose callers
-// depend on stock Go's structures.
+// Only a program that uses one links it. internal/linkname refuses the names whose meaning we cannot keep.
 
 package runtime
 
-import "unsafe"
+import (
+	"internal/abi"
+	"internal/runtime/maps"
+	"unsafe"
+)
 
 //go:linkname add
 //go:linkname noescape
 //go:linkname throw
+//go:linkname gopanic
 //go:linkname newarray
 //go:linkname memclrHasPointers
 //go:linkname cputicks
+//go:linkname gcWriteBarrier2
+//go:linkname morestack_noctxt
 
 //go:linkname nanotime1
 func nanotime1() int64 { return nanotime() }
@@ -27,27 +33,97 @@ func nanotime1() int64 { return nanotime() }
 //go:linkname stringHash
 func stringHash(s string, seed uintptr) uintptr { return strhash(noescape(unsafe.Pointer(&s)), seed) }
 
-//go:linkname procyield
-func procyield(pauses uint32) {
-	for range pauses {
-		pause()
-	}
-}
-
-//go:linkname goyield
-func goyield() { mcall(yieldLocally) }
-
-//go:linkname getm
-func getm() uintptr { return addressOf(getg().m) }
-
-// callers differs from Callers in not counting itself.
-//
-//go:linkname callers
-//go:noinline
-func callers(skip int, pcs []uintptr) int { return Callers(skip+2, pcs) }
-
 //go:linkname legacy_canSpin sync.runtime_canSpin
 func legacy_canSpin(round int) bool { return sync_canSpin(round) }
 
 //go:linkname legacy_doSpin sync.runtime_doSpin
 func legacy_doSpin() { sync_doSpin() }
+
+//go:linkname heapObjectsCanMove
+func heapObjectsCanMove() bool { return false }
+
+// atomicwb is the write barrier for an atomic store. The collector stops the world, so there is nothing to note.
+//
+//go:linkname atomicwb
+func atomicwb(slot *unsafe.Pointer, value unsafe.Pointer) {}
+
+//go:linkname reflect_memclrNoHeapPointers reflect.memclrNoHeapPointers
+func reflect_memclrNoHeapPointers(p unsafe.Pointer, size uintptr) { memclrNoHeapPointers(p, size) }
+
+// chanbuf counts from the start of the buffer, not from the oldest element.
+//
+//go:linkname chanbuf
+func chanbuf(c *hchan, i uint) unsafe.Pointer { return add(c.buf, uintptr(i)*uintptr(c.elemsize)) }
+
+//go:linkname gostring
+func gostring(text *byte) string {
+	if text == nil {
+		return ""
+	}
+	return gostringn(text, findnull(text))
+}
+
+//go:linkname gostringn
+func gostringn(text *byte, n int) string { return string(unsafe.Slice(text, n)) }
+
+//go:linkname gobytes
+func gobytes(data *byte, n int) []byte { return append([]byte{}, unsafe.Slice(data, n)...) }
+
+// These are zero in every stock program for linux/amd64 without cgo.
+var (
+	//go:linkname iscgo
+	iscgo bool
+	//go:linkname goarm
+	goarm uint8
+	//go:linkname goarmsoftfp
+	goarmsoftfp uint8
+)
+
+// Defined in internal/runtime/maps, like those in map.go.
+
+//go:linkname mapaccess1
+func mapaccess1(t *abi.MapType, m *maps.Map, key unsafe.Pointer) unsafe.Pointer
+
+//go:linkname mapaccess1_fast32
+func mapaccess1_fast32(t *abi.MapType, m *maps.Map, key uint32) unsafe.Pointer
+
+//go:linkname mapaccess1_fast64
+func mapaccess1_fast64(t *abi.MapType, m *maps.Map, key uint64) unsafe.Pointer
+
+//go:linkname mapaccess1_faststr
+func mapaccess1_faststr(t *abi.MapType, m *maps.Map, key string) unsafe.Pointer
+
+//go:linkname mapaccess2_fast32
+func mapaccess2_fast32(t *abi.MapType, m *maps.Map, key uint32) (unsafe.Pointer, bool)
+
+//go:linkname mapaccess2_fast64
+func mapaccess2_fast64(t *abi.MapType, m *maps.Map, key uint64) (unsafe.Pointer, bool)
+
+//go:linkname mapassign_fast32
+func mapassign_fast32(t *abi.MapType, m *maps.Map, key uint32) unsafe.Pointer
+
+//go:linkname mapassign_fast32ptr
+func mapassign_fast32ptr(t *abi.MapType, m *maps.Map, key unsafe.Pointer) unsafe.Pointer
+
+//go:linkname mapassign_fast64
+func mapassign_fast64(t *abi.MapType, m *maps.Map, key uint64) unsafe.Pointer
+
+//go:linkname mapassign_fast64ptr
+func mapassign_fast64ptr(t *abi.MapType, m *maps.Map, key unsafe.Pointer) unsafe.Pointer
+
+//go:linkname mapdelete_fast32
+func mapdelete_fast32(t *abi.MapType, m *maps.Map, key uint32)
+
+//go:linkname mapdelete_fast64
+func mapdelete_fast64(t *abi.MapType, m *maps.Map, key uint64)
+
+// listTypeOfG makes *g one of the types that reflect.typelinks lists, where modules such as timandy/routine look up
+// the offsets of its fields. To be linked a type must be mentioned, and a mention in an allocation, unlike one in
+// a conversion, links no more than its size unless the program does go through that list.
+func listTypeOfG() {
+	if never := writeBarrier.enabled; never {
+		unusedG = new(*g)
+	}
+}
+
+var unusedG **g

@@ -12,5 +12,6 @@ import (
 
 //go:linkname reflect_typelinks reflect.typelinks
 func reflect_typelinks() (sections []unsafe.Pointer, offsets [][]int32) {
+	listTypeOfG()
 	return []unsafe.Pointer{typesStart()}, [][]int32{table.Typelinks()}
 }

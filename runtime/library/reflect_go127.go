@@ -35,6 +35,7 @@ func reflect_compiledTypelinks() (types []*_type, otherModules [][]*_type) {
 //
 //go:linkname reflect_typelinks reflect.typelinks
 func reflect_typelinks() (sections []unsafe.Pointer, offsets [][]int32) {
+	listTypeOfG()
 	types, _ := reflect_compiledTypelinks()
 	list := make([]int32, len(types))
 	for i, t := range types {

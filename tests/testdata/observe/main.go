@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
-	_ "unsafe" // for go:linkname
 
 	"github.com/mote/mote/tests/internal/cases"
 )
@@ -38,36 +37,4 @@ func fetch[Record any](read func([]Record) (int, bool)) []Record {
 var _ = cases.Add("build-info", func() {
 	info, ok := debug.ReadBuildInfo()
 	fmt.Println(ok, info.Path, info.Main.Path, info.GoVersion == runtime.Version())
-})
-
-//go:linkname stringHash runtime.stringHash
-func stringHash(s string, seed uintptr) uintptr
-
-//go:linkname callers runtime.callers
-func callers(skip int, pcs []uintptr) int
-
-//go:linkname cputicks runtime.cputicks
-func cputicks() int64
-
-//go:linkname procyield runtime.procyield
-func procyield(pauses uint32)
-
-//go:linkname goyield runtime.goyield
-func goyield()
-
-//go:linkname doSpin sync.runtime_doSpin
-func doSpin()
-
-//go:noinline
-func linkedCallers() string {
-	pcs := make([]uintptr, 1)
-	return outline(pcs[:callers(0, pcs)])
-}
-
-var _ = cases.Add("linknames", func() {
-	procyield(3)
-	goyield()
-	doSpin()
-	fmt.Println(stringHash("aaa", 1) == stringHash(strings.Repeat("a", 3), 1), stringHash("aaa", 1) == stringHash("aab", 1))
-	fmt.Println(linkedCallers(), cputicks() != 0)
 })

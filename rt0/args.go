@@ -117,11 +117,20 @@ func os_runtime_args() []string {
 
 //go:linkname syscall_runtime_envs syscall.runtime_envs
 func syscall_runtime_envs() []string {
-	envs := make([]string, envCount())
-	for i := range envs {
-		envs[i] = gostringnocopy(argv_index(argv, argc+1+int32(i)))
+	// A privileged program and its children see this, whatever its parent set. Package syscall drops repeats.
+	const setting, noTracebacks = "GOTRACEBACK=", "GOTRACEBACK=none"
+	count := envCount()
+	envs := make([]string, count+1)
+	for i := range count {
+		if envs[i] = gostringnocopy(argv_index(argv, argc+1+i)); secureMode && hasPrefix(envs[i], setting) {
+			envs[i] = noTracebacks
+		}
 	}
-	return envs
+	if secureMode {
+		envs[count] = noTracebacks
+		count++
+	}
+	return envs[:count]
 }
 
 //go:linkname getAuxv

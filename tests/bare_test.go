@@ -78,26 +78,30 @@ func TestOldProcessor(t *testing.T) {
 	}
 }
 
+// A set-user-ID program runs with AT_SECURE. It must not show its stacks or registers to whoever started it.
 func TestSetuidProgramKeepsItsSecrets(t *testing.T) {
 	const nobody = 65534
 	if os.Geteuid() != 0 {
 		t.Skip("needs root, to give a file to another user")
 	}
-	cmd := command(t, "./copy", "collect-and-panic")
-	path := filepath.Join(cmd.Dir, "copy")
-	must(t, exec.Command("cp", program(t, "system").Path, path).Run())
-	if err := os.Chown(path, nobody, nobody); err != nil {
-		t.Skip("needs a second user:", err)
+	privileged := func(toolchain harness.Toolchain) string {
+		path := filepath.Join(t.TempDir(), "copy")
+		must(t, exec.Command("cp", build(t, toolchain, crashes), path).Run())
+		if err := os.Chown(path, nobody, nobody); err != nil {
+			t.Skip("needs a second user:", err)
+		}
+		must(t, os.Chmod(path, 0o755|os.ModeSetuid))
+		return path
 	}
-	must(t, os.Chmod(path, 0o755|os.ModeSetuid))
-	cmd.Env = append(cmd.Env, "GODEBUG=gctrace=1", "GOTRACEBACK=all")
-	got := run(cmd)
-	if got.Stdout == "0\n" {
+	stock, mote := privileged(harness.Mote.Reference()), privileged(harness.Mote)
+	if !strings.Contains(run(command(t, stock, "settings")).Stderr, "GOTRACEBACK=none") {
 		t.Skip("the setuid bit has no effect here")
 	}
-	expect(t, got, "exit status 2", fmt.Sprintln(nobody))
-	if got.Stderr != "panic: boom\n" {
-		t.Errorf("it printed more than the panic: %.1000s", got.Stderr)
+	for _, args := range []string{"settings", "nil", "panic system", "unlock system", "quit crash", "wild-address", "overflow"} {
+		t.Run(args, func(t *testing.T) {
+			compareCrashes(t, stock, mote, *limit, strings.Fields(args), "GODEBUG=fips140=on")
+			compareCrashes(t, stock, mote, *limit, strings.Fields(args), "GOTRACEBACK=crash", "GOTRACEBACK=all", "LAST=1")
+		})
 	}
 }
 

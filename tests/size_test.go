@@ -15,10 +15,10 @@ func TestSizes(t *testing.T) {
 		example, flags string
 		kilobytes      int64
 	}{
-		{"hello", "", 27},
-		{"hello", "-strip", 24},
-		{"echo", "", 155},
-		{"cat", "", 159},
+		{"hello", "", 28},
+		{"hello", "-strip", 26},
+		{"echo", "", 156},
+		{"cat", "", 160},
 		{"args", "", 279},
 		{"echo", "-lean -strip", 79},
 		{"cat", "-lean -strip", 89},

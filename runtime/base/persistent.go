@@ -75,4 +75,4 @@ func sysAlloc(size uintptr) uintptr {
 	return addr
 }
 
-func outOfMemory() { fatal("out of memory") }
+func outOfMemory() { throw("out of memory") }

@@ -31,6 +31,7 @@ const goroutineWeight = 768
 
 func (mk *marker) scanG(gp *g) {
 	mk.gp = gp
+	gp.noteIdle()
 	// Its sudogs need no scan: the frames that park keep channels and elements alive.
 	for _, p := range [...]unsafe.Pointer{gp.sched.ctxt, gp.labels, unsafe.Pointer(gp.bubble), unsafe.Pointer(gp._panic)} {
 		mk.follow(uintptr(p))

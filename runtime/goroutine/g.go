@@ -42,6 +42,7 @@ type g struct {
 
 	// From here on the order is free.
 
+	idleSince  uint32 // when a collection first found it in this wait, or 0; see noteIdle
 	schedlink  *g
 	sudog      sudog         // its place in a wait queue, with a chain of more for select
 	selectDone atomic.Uint32 // claimed by whoever wakes a select
@@ -50,9 +51,11 @@ type g struct {
 
 	resumeOpenDefers bool // deferreturn was entered by a recovery; see gopanic
 	paniconfault     bool
-	faulted          bool // the panic in progress began with its thread's fault
+	faulted          bool // the panic in progress began with fault
 	fipsBypass       bool
 	fipsIndicator    uint8
+
+	fault fault // the latest that became a panic
 
 	parentGoid    uint64
 	gopc, startpc uintptr // the go statement, and the function that it started

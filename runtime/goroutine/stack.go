@@ -52,7 +52,7 @@ func newstack() {
 	size := 2 * gp.stack.size()
 	if size > maxStackSize {
 		print("runtime: goroutine stack exceeds ", maxStackSize, "-byte limit\n")
-		fatal("stack overflow")
+		throw("stack overflow")
 	}
 	copystack(gp, size)
 	gogo(&gp.sched)

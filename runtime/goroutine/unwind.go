@@ -22,6 +22,8 @@ type frame struct {
 	callee     table.Kind // of the frame before this one
 	lost       bool       // the walk ended at an address that is in no function
 	scratch    callSite
+
+	withWrappers bool // see eachVisibleCall
 }
 
 // A pointerMap is a bitmap with its first 64 bits at hand, as few have more.
@@ -171,11 +173,11 @@ func (f *frame) eachCall(visit func(pc uintptr, kind table.Kind) bool) bool {
 }
 
 // eachVisibleCall visits the calls from this frame outward, leaving out the wrappers that the compiler
-// made, unless one is itself what panicked.
+// made, unless one is itself what panicked or f.withWrappers is set.
 func (f *frame) eachVisibleCall(visit func(pc uintptr, kind table.Kind) bool) {
 	callee := table.Normal
 	for f.valid() && f.eachCall(func(pc uintptr, kind table.Kind) bool {
-		shown := !kind.IsWrapper() || callee == table.Gopanic || callee == table.Sigpanic || callee == table.Panicwrap
+		shown := !kind.IsWrapper() || f.withWrappers || callee == table.Gopanic || callee == table.Sigpanic || callee == table.Panicwrap
 		callee = kind
 		return !shown || visit(pc, kind)
 	}) {

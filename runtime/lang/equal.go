@@ -39,7 +39,7 @@ func c128equal(a, b *complex128) bool { return *a == *b }
 func strequal(a, b *string) bool { return *a == *b }
 
 func interequal(a, b *iface) bool {
-	return a.tab == b.tab && efaceeq(dynamicType(a.tab), a.data, b.data)
+	return a.tab == b.tab && ifaceeq(a.tab, a.data, b.data)
 }
 
 func nilinterequal(a, b *eface) bool {
@@ -47,12 +47,14 @@ func nilinterequal(a, b *eface) bool {
 }
 
 // efaceeq compares the data words of two interface values whose dynamic type is t.
+//
+//go:noinline
 func efaceeq(t *_type, a, b unsafe.Pointer) bool {
 	switch {
 	case t == nil:
 		return true
 	case t.Equal == nil:
-		panicAboutType("comparing uncomparable type ", t)
+		panic(onStack(uncomparable(t)))
 	case t.IsDirectIface():
 		return a == b
 	}
@@ -60,13 +62,15 @@ func efaceeq(t *_type, a, b unsafe.Pointer) bool {
 }
 
 // ifaceeq is efaceeq for interfaces with methods. It repeats the cases so that err == io.EOF makes no further call.
+//
+//go:noinline
 func ifaceeq(tab *itab, a, b unsafe.Pointer) bool {
 	if tab == nil {
 		return true
 	}
 	t := tab.Type
 	if t.Equal == nil {
-		return efaceeq(t, a, b)
+		panic(onStack(uncomparable(t)))
 	}
 	if t.IsDirectIface() {
 		return a == b

@@ -51,77 +51,102 @@ func hashFloat(f float64, seed uintptr) uintptr {
 	return memhash64(unsafe.Pointer(&f), seed)
 }
 
+// The hash of an interface value starts from a changed seed even if it is nil, or {nil, x} and {x, nil} would collide.
+// Each of the two functions panics by itself, so that error reporters find the frames that they expect.
+
+//go:noinline
 func interhash(p unsafe.Pointer, seed uintptr) uintptr {
 	v := (*iface)(p)
-	return hashDynamic(dynamicType(v.tab), &v.data, seed)
+	if seed += goldenRatio; v.tab == nil {
+		return seed
+	} else if v.tab.Type.Equal == nil {
+		panic(onStack(unhashable(v.tab.Type)))
+	}
+	return typehash(v.tab.Type, valueIn(v.tab.Type, &v.data), seed)
 }
 
 //go:linkname nilinterhash
+//go:noinline
 func nilinterhash(p unsafe.Pointer, seed uintptr) uintptr {
 	v := (*eface)(p)
-	return hashDynamic(v._type, &v.data, seed)
+	if seed += goldenRatio; v._type == nil {
+		return seed
+	} else if v._type.Equal == nil {
+		panic(onStack(unhashable(v._type)))
+	}
+	return typehash(v._type, valueIn(v._type, &v.data), seed)
 }
 
-// hashDynamic hashes the value in an interface, given its data word.
-func hashDynamic(t *_type, data *unsafe.Pointer, seed uintptr) uintptr {
-	// A nil interface must change the seed too, or {nil, x} and {x, nil} would collide.
-	seed += goldenRatio
-	switch {
-	case t == nil:
-		return seed
-	case t.Equal == nil:
-		panicAboutType("hash of unhashable type ", t)
-	case t.IsDirectIface():
-		return memhash64(unsafe.Pointer(data), seed)
-	case t.TFlag&abi.TFlagRegularMemory != 0:
-		return memhash(*data, seed, t.Size_)
+// valueIn returns the address of the value in an interface, given its data word.
+func valueIn(t *_type, data *unsafe.Pointer) unsafe.Pointer {
+	if t.IsDirectIface() {
+		return unsafe.Pointer(data)
 	}
-	return typehash(t, *data, seed)
+	return *data
 }
 
 // typehash hashes a value for which the compiler generated no function: one inside an interface, or the
 // key of a map type that package reflect made.
 //
+// A type either has a ready-made function, or is plain bytes, or is made of parts, whose hashes are chained.
+//
 //go:linkname typehash
 func typehash(t *_type, p unsafe.Pointer, seed uintptr) uintptr {
-	if t.TFlag&abi.TFlagRegularMemory != 0 {
-		switch t.Size_ {
-		case 4:
-			return memhash32(p, seed)
-		case 8:
-			return memhash64(p, seed)
-		}
+	if hash := readyMadeHash(t); hash != nil {
+		return hash(noescape(p), seed)
+	} else if t.TFlag&abi.TFlagRegularMemory != 0 {
 		return memhash(p, seed, t.Size_)
+	} else if t.Equal == nil {
+		panic(onStack(unhashable(t)))
 	}
-	switch t.Kind() {
-	case abi.String:
-		seed = strhash(p, seed)
-	case abi.Float32:
-		seed = f32hash(p, seed)
-	case abi.Float64:
-		seed = f64hash(p, seed)
-	case abi.Complex64:
-		seed = c64hash(p, seed)
-	case abi.Complex128:
-		seed = c128hash(p, seed)
-	case abi.Interface:
-		if len(t.InterfaceType().Methods) == 0 {
-			return nilinterhash(p, seed)
+	for i := range partCount(t) {
+		if part, offset := comparedPart(t, i); part != nil {
+			seed = typehash(part, add(p, offset), seed)
 		}
-		seed = interhash(p, seed)
-	case abi.Array:
-		array := t.ArrayType()
-		for i := range array.Len {
-			seed = typehash(array.Elem, add(p, i*array.Elem.Size_), seed)
-		}
-	case abi.Struct:
-		for _, field := range t.StructType().Fields {
-			if !field.Name.IsBlank() {
-				seed = typehash(field.Typ, add(p, field.Offset), seed)
-			}
-		}
-	default:
-		panicAboutType("hash of unhashable type ", t)
 	}
 	return seed
+}
+
+type hashFunc func(p unsafe.Pointer, seed uintptr) uintptr
+
+// readyMadeHash returns the function that the compiler gives to a map with such keys, if it is one of ours.
+func readyMadeHash(t *_type) hashFunc {
+	plain, kind := t.TFlag&abi.TFlagRegularMemory != 0, t.Kind()
+	switch {
+	case plain && t.Size_ == 8:
+		return memhash64
+	case plain && t.Size_ == 4:
+		return memhash32
+	case kind == abi.String:
+		return strhash
+	case kind-abi.Float32 < abi.Kind(len(numberHashes)):
+		return numberHashes[kind-abi.Float32]
+	case kind != abi.Interface:
+		return nil
+	case len(t.InterfaceType().Methods) != 0:
+		return interhash
+	}
+	return nilinterhash
+}
+
+// numberHashes is in the order of the kinds.
+var numberHashes = [...]hashFunc{f32hash, f64hash, c64hash, c128hash}
+
+// partCount returns the number of elements of an array, or of fields of a struct.
+func partCount(t *_type) uintptr {
+	if array := t.ArrayType(); array != nil {
+		return array.Len
+	}
+	return uintptr(len(t.StructType().Fields))
+}
+
+// comparedPart returns the type and place of one of them, or nil if == passes over it.
+func comparedPart(t *_type, i uintptr) (part *_type, offset uintptr) {
+	if array := t.ArrayType(); array != nil {
+		return array.Elem, i * array.Elem.Size_
+	}
+	if field := &t.StructType().Fields[i]; !field.Name.IsBlank() {
+		return field.Typ, field.Offset
+	}
+	return nil, 0
 }

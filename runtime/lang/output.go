@@ -54,8 +54,19 @@ func gwrite(b []byte) {
 func flushOutput() {
 	text := sliceAt[byte](unsafe.Pointer(&output.buffer), int(output.length))
 	output.length = 0
-	linux.Write(2, text)
-	if crash.fd != 0 && getg().m.crashing {
-		linux.Write(crash.fd-1, text)
+	writeAll(2, text)
+	if crash.fd != 0 && getg().m.crashing && !crash.uncopied {
+		writeAll(crash.fd-1, text)
+	}
+}
+
+// writeAll gives up only on an error, which there is nowhere to report.
+func writeAll(fd int, text []byte) {
+	for len(text) > 0 {
+		if n := linux.Write(fd, text); 0 < n && n <= len(text) {
+			text = text[n:]
+		} else if n != -linux.EINTR {
+			return
+		}
 	}
 }

@@ -31,13 +31,7 @@ func godebugChanged(value string) {
 func godebugVersion() unsafe.Pointer { return atomic.Loadp(unsafe.Pointer(&changedGodebug)) }
 
 // startupGodebug returns the list that the process was started with.
-// A set-user-ID program does not take it from its less privileged parent.
-func startupGodebug() string {
-	if secureMode {
-		return ""
-	}
-	return gogetenv("GODEBUG")
-}
+func startupGodebug() string { return gogetenv("GODEBUG") }
 
 // godebug returns the value of a setting, or "".
 func godebug(name string) string {

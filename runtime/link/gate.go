@@ -48,15 +48,16 @@ var gates = [...]gate{
 		holds: []any{earliestTimer, runTimers, markTimers, (*timer).beforeReceive, (*timer).afterWait},
 	},
 	{keys: []any{deadlock}, holds: []any{waitReason.name}}, // whatever parks can deadlock
-	{keys: []any{newBubble}, holds: []any{printBubbleState}},
+	{keys: []any{newBubble}, holds: []any{printDurability}},
+	{keys: []any{pprof_setLabels}, holds: []any{endHeaderWithLabels}},
 	{keys: []any{startPoller}, holds: []any{pollEvents, ringBell}},
 
-	{keys: []any{initHeap}, holds: []any{allocateBytes, reclaim}},
+	{keys: []any{initHeap}, holds: []any{allocateBytes, reclaim, printMinutes}},
 	{keys: []any{initHeap, spawn, deferreturn, Callers}, holds: []any{cachedSite}, flag: &unwindsOften},
 	{keys: []any{addWatcher}, holds: []any{settleWatchers}},
 	{keys: []any{SetFinalizer, addCleanup}, holds: []any{markFinalized, startFinalizers, yieldToFinalizers}},
 
-	{keys: []any{gopanic, deferreturn}, holds: []any{panicFault}, flag: &hasPanics},
+	{keys: []any{gopanic, deferreturn}, holds: []any{panicmem, panicfloat, printInterruptedPanics}, flag: &hasPanics},
 	{keys: []any{deferreturn, Goexit}, holds: []any{(*deferCursor).next, (*callSite).decodeDefers}, flag: &hasDefers},
 	{keys: []any{gorecover}, holds: []any{recovery}},
 	{keys: []any{setPanicOnFault}, holds: []any{panicmemAddr}},

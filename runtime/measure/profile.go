@@ -175,6 +175,7 @@ func pprof_completeLastFrame(pcs []uintptr) []uintptr {
 }
 
 //go:linkname pprof_setLabels runtime/pprof.runtime_setProfLabel
+//go:noinline
 func pprof_setLabels(labels unsafe.Pointer) { getg().labels = labels }
 
 //go:linkname pprof_getLabels runtime/pprof.runtime_getProfLabel

@@ -64,11 +64,17 @@ type Frame struct {
 	Entry    uintptr // of the function whose code holds PC
 }
 
+// A decodedFrame is a Frame and, if that is inlined, the address that Callers gives for its caller.
+type decodedFrame struct {
+	Frame
+	caller uintptr
+}
+
 // decodedFrames spares loggers, which ask about the same few addresses, from unpacking names each time.
-var decodedFrames [1024]atomic.Pointer[Frame]
+var decodedFrames [1024]atomic.Pointer[decodedFrame]
 
 // frameAt describes the innermost call at pc, or returns nil.
-func frameAt(pc uintptr) *Frame {
+func frameAt(pc uintptr) *decodedFrame {
 	slot := &decodedFrames[(pc^pc>>10)%uintptr(len(decodedFrames))]
 	if frame := slot.Load(); frame != nil && frame.PC == pc {
 		return frame
@@ -79,9 +85,14 @@ func frameAt(pc uintptr) *Frame {
 	}
 	source := fn.SiteAt(pc)
 	file, line := source.Position()
-	frame := &Frame{PC: pc, Function: textString(source.Name()), File: textString(file), Line: line, Entry: fn.Entry()}
+	frame := &decodedFrame{Frame: Frame{PC: pc, Function: textString(source.Name()), File: textString(file), Line: line, Entry: fn.Entry()}}
 	if !source.Inlined() {
 		frame.Func = linux.At[Func](fn.Entry())
+	}
+	for frame.caller == 0 && source.Inlined() {
+		if source = source.Parent(); !source.Kind().IsWrapper() {
+			frame.caller = source.PC() + 1
+		}
 	}
 	slot.Store(frame)
 	return frame
@@ -100,17 +111,31 @@ func textString(text table.Text) string {
 func funcNameAt(pc uintptr) string { return textString(table.Find(pc).Name()) }
 
 // Frames iterates over the result of Callers.
-type Frames struct{ pcs []uintptr }
+type Frames struct {
+	pcs     []uintptr
+	omitted uintptr // a call that comes before pcs
+}
 
 // CallersFrames describes the addresses that Callers returned. Do not change them while using it.
-func CallersFrames(callers []uintptr) *Frames { return &Frames{callers} }
+func CallersFrames(callers []uintptr) *Frames { return &Frames{pcs: callers} }
 
 // Next returns the next call, and whether another follows.
+//
+// The addresses may also be bare return addresses, such as those in a crash report. Those have none for the
+// callers of inlined functions, so Next supplies them, but not past the end of the list.
 func (frames *Frames) Next() (frame Frame, more bool) {
-	if frames.skipUnknown() {
-		frame, frames.pcs = *frameBefore(frames.pcs[0]), frames.pcs[1:]
+	pc := frames.omitted
+	if pc == 0 {
+		if !frames.skipUnknown() {
+			return Frame{}, false
+		}
+		pc, frames.pcs = frames.pcs[0], frames.pcs[1:]
 	}
-	return frame, frames.skipUnknown()
+	next := frameBefore(pc)
+	if frames.omitted = 0; len(frames.pcs) > 0 && frames.pcs[0] != next.caller {
+		frames.omitted = next.caller
+	}
+	return next.Frame, frames.omitted != 0 || frames.skipUnknown()
 }
 
 func (frames *Frames) skipUnknown() bool {
@@ -121,7 +146,7 @@ func (frames *Frames) skipUnknown() bool {
 }
 
 // frameBefore describes the call that returns to pc or, if pc is a function's entry, that function.
-func frameBefore(pc uintptr) *Frame {
+func frameBefore(pc uintptr) *decodedFrame {
 	frame := frameAt(pc)
 	if frame == nil || frame.Entry == pc {
 		return frame

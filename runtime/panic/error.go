@@ -5,6 +5,9 @@
 // Almost any program can index out of range or follow nil, so nothing here may link the heap. An error
 // is either constant data or stays in the frame that raises it, which outlives the panic; recover copies
 // it out. Messages are put together in memory from textSpace.
+//
+// Error reporters skip a fixed number of frames, or look for a name. So the calls between the program and
+// gopanic are the ones that stock Go has. Those that must show are not inlined, as the tables omit what is.
 
 package runtime
 
@@ -120,6 +123,7 @@ func (e *TypeAssertionError) Error() string {
 	return joinText(prefix, operand, " is ", have, ", not ", want, hint)
 }
 
+//go:noinline
 func panicdottypeE(have, want, operand *_type) {
 	panic(onStack(&TypeAssertionError{operand, have, want, ""}))
 }
@@ -128,7 +132,7 @@ func panicdottypeI(have *itab, want, operand *_type) {
 	panicdottypeE(dynamicType(have), want, operand)
 }
 
-func panicnildottype(want *_type) { panicdottypeE(nil, want, nil) }
+func panicnildottype(want *_type) { panic(onStack(&TypeAssertionError{asserted: want})) }
 
 // A boundsError is a failed index, slice expression or conversion to an array: x was not within 0..y.
 type boundsError struct {
@@ -222,16 +226,31 @@ const (
 func panicdivide()             { panic(errorString(divideMessage)) }
 func panicoverflow()           { panic(errorString(overflowMessage)) }
 func panicshift()              { panic(errorString("negative shift amount")) }
-func panicmakeslicelen()       { panic(errorString("makeslice: len out of range")) }
-func panicmakeslicecap()       { panic(errorString("makeslice: cap out of range")) }
-func panicunsafeslicelen()     { panic(errorString("unsafe.Slice: len out of range")) }
-func panicunsafeslicenilptr()  { panic(errorString("unsafe.Slice: ptr is nil and len is not zero")) }
+func panicunsafeslicelen()     { panicunsafeslicelen1() }
+func panicunsafeslicenilptr()  { panicunsafeslicenilptr1() }
 func panicunsafestringlen()    { panic(errorString("unsafe.String: len out of range")) }
 func panicunsafestringnilptr() { panic(errorString("unsafe.String: ptr is nil and len is not zero")) }
 
-// panicAboutType raises an error whose message ends with the name of t.
-func panicAboutType(message string, t *_type) {
-	panic(onStack(errorString(joinText(message, typeString(t)))))
+//go:noinline
+func panicmakeslicelen() { panic(errorString("makeslice: len out of range")) }
+
+//go:noinline
+func panicmakeslicecap() { panic(errorString("makeslice: cap out of range")) }
+
+//go:noinline
+func panicunsafeslicelen1() { panic(errorString("unsafe.Slice: len out of range")) }
+
+//go:noinline
+func panicunsafeslicenilptr1() { panic(errorString("unsafe.Slice: ptr is nil and len is not zero")) }
+
+//go:noinline
+func uncomparable(t *_type) errorString {
+	return errorString(joinText("comparing uncomparable type ", typeString(t)))
+}
+
+//go:noinline
+func unhashable(t *_type) errorString {
+	return errorString(joinText("hash of unhashable type ", typeString(t)))
 }
 
 // panicrangestate is called when an iterator function breaks the rules of a range loop.

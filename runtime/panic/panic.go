@@ -28,7 +28,6 @@ type _panic struct {
 	recovered  bool
 	repanicked bool // the next panic has the same value
 	goexit     bool
-	resume     deferCursor // where Goexit's loop goes on
 }
 
 // panicsInProgress counts goroutines that run deferred calls for a panic, which main does not exit under.
@@ -90,7 +89,7 @@ func recovery(gp *g) {
 	// the function that panicked. A Goexit cannot be recovered from, so it goes on as if that call had returned.
 	for p := gp._panic; p != nil && p.depth >= at.depth; p = gp._panic {
 		if p.goexit {
-			at, gp.resumeOpenDefers = p.resume, false
+			at, gp.resumeOpenDefers = p.ownFrame(gp), false
 			break
 		}
 		gp._panic = p.link
@@ -100,6 +99,16 @@ func recovery(gp *g) {
 	gp.sched.pc, gp.sched.sp = at.pc, gp.stack.hi-at.depth
 	gp.sched.bp = gp.stack.hi - at.fpDepth - 2*ptrSize // the frame's varp
 	gogo(&gp.sched)
+}
+
+// ownFrame finds the frame that holds p, where it waits for a deferred call to return.
+func (p *_panic) ownFrame(gp *g) deferCursor {
+	var f frame
+	for f.startAtTop(gp); f.valid() && gp.stack.hi-f.fp != p.depth; {
+		f.next()
+	}
+	f.mustHaveEnded()
+	return f.cursor(gp)
 }
 
 // gorecover is the recover built-in. It only marks the panic, which ends when the deferred call returns.
@@ -155,7 +164,7 @@ func Goexit() {
 	p := _panic{goexit: true}
 	p.begin(sys.GetCallerPC(), sys.GetCallerSP())
 	for fn, ok := p.cursor.next(true); ok; fn, ok = p.cursor.next(true) {
-		p.callResumably(fn)
+		fn()
 	}
 	for older := p.link; older != nil; older = older.link { // Goexit in a deferred call ends the panics under it
 		if !older.goexit {
@@ -163,20 +172,6 @@ func Goexit() {
 		}
 	}
 	goexit1()
-}
-
-// callResumably calls fn, and notes how a recovery can make it seem to have returned.
-//
-//go:noinline
-func (p *_panic) callResumably(fn func()) {
-	gp := getg()
-	systemstack(func() {
-		var f frame
-		f.startAtTop(gp)
-		f.next()
-		p.resume = f.cursor(gp)
-	})
-	fn()
 }
 
 // awaitPanics gives a goroutine that is panicking the chance to say so, before main's return ends the process.

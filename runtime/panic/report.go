@@ -8,32 +8,55 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/runtime/sys"
 	"unsafe"
 )
 
 // fatalpanic reports a panic that nothing recovered.
+//
+//go:noinline
 func fatalpanic(p *_panic) {
 	gp := getg()
-	if crash.describing == gp {
+	if crash.panicking == gp {
 		const problem = "panic while printing panic value: "
 		if text, ok := p.arg.(string); ok {
 			throw(joinText(problem, text))
 		}
 		throw(joinText(problem, "type ", typeString(efaceOf(&p.arg)._type)))
 	}
-	crash.describing = gp // Error and String methods are the program's code, so call them before crashing
+	crash.panicking = gp // Error and String methods are the program's code, so call them before crashing
 	for q := p; q != nil; q = q.link {
-		if q.link != nil && *efaceOf(&q.link.arg) == *efaceOf(&q.arg) {
-			q.link.repanicked = true
-		} else {
+		if !q.noteRepeat() {
 			q.arg = describePanic(q.arg)
 		}
 	}
+	pc, sp := sys.GetCallerPC(), sys.GetCallerSP()
 	systemstack(func() {
-		beginCrash()
+		beginCrash(gp, pc, sp)
+		crash.panicking = gp // another goroutine may have got as far as describing its own
 		p.print()
-		endCrash(false)
+		endCrash(gp, 0)
 	})
+}
+
+// noteRepeat reports whether p has the value of the panic before it, and marks that one if so.
+func (p *_panic) noteRepeat() bool {
+	repeats := p.link != nil && *efaceOf(&p.link.arg) == *efaceOf(&p.arg)
+	if repeats {
+		p.link.repanicked = true
+	}
+	return repeats
+}
+
+// printInterruptedPanics goes before a fatal error in a deferred call. It is too late to call the values' methods.
+//
+//go:noinline
+func printInterruptedPanics(p *_panic) {
+	for q := p; q != nil; q = q.link {
+		q.noteRepeat()
+	}
+	p.print()
+	printstring("\t")
 }
 
 // describePanic returns the text of an error or a Stringer, and any other value as it is.

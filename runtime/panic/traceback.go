@@ -17,26 +17,24 @@ import (
 // A long traceback shows this many calls from each end.
 const tracebackEnds = 50
 
-func printGoroutine(gp *g, level tracebackLevel) {
-	print("goroutine ", gp.goid, " [", gp.stateName())
-	locked := ""
-	if gp.lockedm != nil && (mainStarted || gp.lockedm.lockedExt != 0) { // not for the lock that initialisers run under
-		locked = ", locked to thread"
-	}
-	if gp.bubble != nil {
-		printBubbleState(gp, locked)
-	} else {
-		printstring(locked)
-	}
-	printstring("]:\n")
+// printField and printCount print a label and a number, in hexadecimal and in decimal.
+
+//go:noinline
+func printField(label string, value uintptr) {
+	printstring(label)
+	printuintptr(value)
+}
+
+//go:noinline
+func printCount(label string, count uint64) {
+	printstring(label)
+	printuint(count)
+}
+
+func printGoroutine(gp *g, show detail) {
+	printHeader(gp, show)
 	if !threads.started || !excuseRunning(gp) {
-		total := printCalls(gp, level, 0, tracebackEnds)
-		if total > 2*tracebackEnds {
-			print("...", total-2*tracebackEnds, " frames elided...\n")
-		}
-		if total > tracebackEnds {
-			printCalls(gp, level, max(tracebackEnds, total-tracebackEnds), total)
-		}
+		printStack(gp, show)
 	}
 	if gp.gopc != 0 {
 		printCreator(gp)
@@ -44,11 +42,9 @@ func printGoroutine(gp *g, level tracebackLevel) {
 }
 
 //go:noinline
-func printBubbleState(gp *g, locked string) {
-	if gp.status() == _Gwaiting && gp.waitreason.durable() {
-		printstring(" (durable)")
-	}
-	print(locked, ", synctest bubble ", gp.bubble.id)
+func printNextGoroutine(gp *g, show detail) {
+	printnl()
+	printGoroutine(gp, show)
 }
 
 // excuseRunning reports whether another thread may be changing gp's stack, and prints that if so.
@@ -66,33 +62,49 @@ func excuseRunning(gp *g) bool {
 	return true
 }
 
-func printOtherGoroutines(current *g, level tracebackLevel) {
+// printOtherGoroutines prints all but current or, given a bubble, those in it.
+func printOtherGoroutines(current *g, within *bubble, show detail) {
 	eachGoroutine(func(gp *g) {
-		if gp != current && (!gp.system || level >= tracebackSystem) {
-			printnl()
-			printGoroutine(gp, level)
+		if gp != current && (within == nil || gp.bubble == within) && (!gp.system || show&showRuntime != 0) {
+			printNextGoroutine(gp, show)
 		}
 	})
 }
 
+func printStack(gp *g, show detail) {
+	total := printCalls(gp, show, 0, tracebackEnds)
+	if total == 0 { // readers expect a call, and a goroutine that has yet to start has only a wrapper
+		show |= showRuntime
+		total = printCalls(gp, show, 0, tracebackEnds)
+	}
+	if total > 2*tracebackEnds {
+		printCount("...", uint64(total-2*tracebackEnds))
+		printstring(" frames elided...\n")
+	}
+	if total > tracebackEnds {
+		printCalls(gp, show, max(tracebackEnds, total-tracebackEnds), total)
+	}
+}
+
 // printCalls prints the calls numbered from first up to end, and returns how many there are in all.
-func printCalls(gp *g, level tracebackLevel, first, end int) (count int) {
-	var f frame
+func printCalls(gp *g, show detail, first, end int) (count int) {
+	f := frame{withWrappers: show&showRuntime != 0}
 	var source table.Site
 	var sourcePC uintptr
 	f.startAtTop(gp)
-	if gp == getg().m.curg && gp.m.fault.stoppedAt == f.pc {
-		f.callee = table.Sigpanic // a fatal signal stopped it there, so pc is no return address
+	if crash.signal != nil && crash.signal.SP == f.sp {
+		f.callee = table.Sigpanic // the signal stopped it there, so pc is no return address
 	}
 	f.eachVisibleCall(func(pc uintptr, kind table.Kind) bool {
 		if pc != sourcePC { // a stack that overflowed has millions of frames, mostly alike
 			source, sourcePC = f.site.fn.SiteAt(pc), pc
 		}
-		if level < tracebackSystem && source.Hidden() {
-			// Of the runtime's calls only a panic shows, and not the one whose message heads the report.
-			if kind != table.Gopanic || gp._panic == nil || count == 0 && gp == getg().m.curg && getg().m.crashing {
-				return true
-			}
+		// Of the runtime's calls only a panic shows, and not at the top, where its message stands for it.
+		if show&showRuntime == 0 && source.Hidden() && (kind != table.Gopanic || count == 0) {
+			return true
+		}
+		if count == 0 && kind == table.Wrapper && source.Hidden() { // the routine that calls morestack for a function
+			return true
 		}
 		if count++; count <= first || count > end {
 			return true
@@ -108,6 +120,12 @@ func printCalls(gp *g, level tracebackLevel, first, end int) (count int) {
 			printstring("()\n")
 		}
 		printPosition(source, pc, f.pc-f.site.fn.Entry())
+		if show&showAddresses != 0 && !source.Inlined() && !table.Stripped() {
+			printField(" fp=", f.fp)
+			printField(" sp=", f.sp)
+			printField(" pc=", f.pc)
+		}
+		printnl()
 		return true
 	})
 	return count
@@ -120,10 +138,11 @@ func printCreator(gp *g) {
 		printstring("created by ")
 		printText(source.Name())
 		if gp.parentGoid != 0 {
-			print(" in goroutine ", gp.parentGoid)
+			printCount(" in goroutine ", gp.parentGoid)
 		}
 		printnl()
 		printPosition(source, gp.gopc-1, gp.gopc-fn.Entry())
+		printnl()
 	}
 }
 
@@ -131,13 +150,12 @@ func printPosition(source table.Site, pc, offset uintptr) {
 	file, line := source.Position()
 	printstring("\t")
 	printText(file)
-	print(":", line)
+	printCount(":", uint64(line))
 	if table.Stripped() {
-		print(" pc=", hex(pc))
+		printField(" pc=", pc)
 	} else if !source.Inlined() && offset != 0 {
-		print(" +", hex(offset))
+		printField(" +", offset)
 	}
-	printnl()
 }
 
 func printText(text table.Text) {
@@ -154,14 +172,14 @@ func Stack(buf []byte, all bool) int {
 	gp, rest := getg(), buf
 	pc, depth := sys.GetCallerPC(), gp.stack.hi-sys.GetCallerSP()
 	write := func() {
-		const level = tracebackAll // GOTRACEBACK is only for crashes
+		const show = showStacks // GOTRACEBACK is only for crashes
 		mp := getg().m
 		mp.capture = (*[]byte)(noescape(unsafe.Pointer(&rest)))
 		gp.syscallpc, gp.syscallsp = pc, gp.stack.hi-depth // where startAtTop will begin
-		printGoroutine(gp, level)
+		printGoroutine(gp, show)
 		gp.syscallsp = 0
 		if all {
-			printOtherGoroutines(gp, level)
+			printOtherGoroutines(gp, nil, show)
 		}
 		mp.capture = nil
 	}

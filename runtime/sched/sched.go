@@ -249,7 +249,7 @@ func goparkunlock(l *mutex, reason waitReason) {
 //go:nosplit
 func beginPark(reason waitReason) {
 	gp := getg()
-	gp.waitreason = reason
+	gp.waitreason, gp.idleSince = reason, 0
 	casgstatus(gp, _Grunning, _Gwaiting)
 }
 

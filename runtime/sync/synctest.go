@@ -36,9 +36,18 @@ var lastBubbleID atomic.Uint64
 // bubbleEpoch is midnight UTC on 1 January 2000.
 const bubbleEpoch = 946684800 * 1e9
 
-type bubbleDeadlock string
+// A bubbleDeadlock is what Run panics with if goroutines are left that nothing can wake.
+type bubbleDeadlock struct{ *bubble }
 
-func (e bubbleDeadlock) Error() string { return string(e) }
+func (e bubbleDeadlock) Error() string {
+	if crash.panicking == getg() { // the text is for a crash report, which should show those goroutines
+		crash.bubble = e.bubble
+	}
+	if e.done {
+		return "deadlock: main bubble goroutine has exited but blocked goroutines remain"
+	}
+	return "deadlock: all goroutines in bubble are blocked"
+}
 
 //go:linkname synctest_Run internal/synctest.Run
 func synctest_Run(f func()) {
@@ -71,12 +80,8 @@ func synctest_Run(f func()) {
 	gp.bubble = nil
 	b.close()
 
-	switch {
-	case b.members.Load() == 0:
-	case b.done:
-		panic(bubbleDeadlock("deadlock: main bubble goroutine has exited but blocked goroutines remain"))
-	default:
-		panic(bubbleDeadlock("deadlock: all goroutines in bubble are blocked"))
+	if b.members.Load() != 0 {
+		panic(bubbleDeadlock{b})
 	}
 }
 

@@ -9,17 +9,17 @@ package runtime
 
 import (
 	"internal/abi"
+	"internal/runtime/sys"
 	_ "unsafe" // for go:linkname
 
 	"github.com/mote/mote/runtime/goroutine/table"
 	"github.com/mote/mote/runtime/system/linux"
 )
 
-// A fault is the hardware exception that a thread last turned into a panic.
+// A fault is the hardware exception that is turned into a panic.
 type fault struct {
 	sig            linux.Signal
 	code, addr, pc uintptr
-	stoppedAt      uintptr // where a fatal signal found the goroutine
 }
 
 func sigpanic0()
@@ -38,28 +38,43 @@ func plantPanic(ctx *linux.Context) {
 	}
 }
 
-// sigpanic must read the fault before it can be moved to another thread.
+// sigpanic must take the fault from its thread before the goroutine can be moved to another.
 //
 //go:nosplit
-func sigpanic() { raiseFault(getg().m.fault) }
-
-func raiseFault(f fault) {
+func sigpanic() {
 	gp := getg()
-	gp.m.fault, gp.faulted = f, true
-	switch message := f.message(); {
-	case message != "" && hasPanics:
-		panicFault(message)
-	case message != "": // nothing is deferred, so the panic could only crash
-		systemstack(func() {
-			beginCrash()
-			print("panic: runtime error: ", message, "\n")
-			endCrash(false)
-		})
-	case gp.paniconfault:
-		panicmemAddr(f.addr)
+	gp.fault, gp.faulted = gp.m.fault, true
+	switch message := gp.fault.message(); {
+	case message == "" && gp.paniconfault:
+		panicmemAddr(gp.fault.addr)
+	case message == "" || !hasPanics:
+		crashFromFault(message)
+	case gp.fault.sig == linux.SIGFPE:
+		panicfloat(message)
+	default:
+		panicmem()
 	}
-	print("unexpected fault address ", hex(f.addr), "\n")
-	throw("fault")
+}
+
+// crashFromFault ends a program that used a wild address, or that defers nothing and so could not recover.
+//
+//go:noinline
+func crashFromFault(message string) {
+	gp := getg()
+	if message == "" {
+		printField("unexpected fault address ", gp.fault.addr)
+		printnl()
+		throw("fault")
+	}
+	pc, sp := sys.GetCallerPC(), sys.GetCallerSP()
+	systemstack(func() {
+		beginCrash(gp, pc, sp)
+		crash.panicking = gp
+		printstring("panic: runtime error: ")
+		printstring(message)
+		printnl()
+		endCrash(gp, 0)
+	})
 }
 
 // message returns the text of the run-time error, or "" for an address that is not near nil.
@@ -80,13 +95,21 @@ func (f *fault) message() string {
 }
 
 //go:noinline
-func panicFault(message string) { panic(onStack(errorString(message))) }
+func panicmem() { panic(errorString(badAddressMessage)) }
+
+//go:noinline
+func panicfloat(message string) { panic(onStack(errorString(message))) }
 
 //go:noinline
 func panicmemAddr(addr uintptr) { panic(onStack(errorAddressString{badAddressMessage, addr})) }
 
 func (f *fault) print() {
-	print("[signal ", signalName(f.sig), " code=", hex(f.code), " addr=", hex(f.addr), " pc=", hex(f.pc), "]\n")
+	printstring("[signal ")
+	printstring(signalName(f.sig))
+	printField(" code=", f.code)
+	printField(" addr=", f.addr)
+	printField(" pc=", f.pc)
+	printstring("]\n")
 }
 
 //go:linkname setPanicOnFault runtime/debug.setPanicOnFault

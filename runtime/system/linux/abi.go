@@ -192,4 +192,5 @@ type Context struct {
 	R8, R9, R10, R11, R12, R13, R14, R15 uintptr
 	DI, SI, BP, BX, DX, AX, CX, SP, PC   uintptr
 	Flags                                uintptr
+	CS, GS, FS                           uint16
 }

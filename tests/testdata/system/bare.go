@@ -80,9 +80,3 @@ var _ = cases.Hidden("print-beside-open-files", func() {
 	cases.Must(files[0].WriteString("main ran"))
 	runtime.KeepAlive(files)
 })
-
-var _ = cases.Hidden("collect-and-panic", func() {
-	fmt.Println(os.Geteuid())
-	runtime.GC()
-	panic("boom")
-})

@@ -11,6 +11,8 @@ import (
 	"internal/abi"
 	"internal/runtime/maps"
 	"unsafe"
+
+	"github.com/mote/mote/runtime/system/linux"
 )
 
 //go:linkname add
@@ -68,6 +70,13 @@ func gostringn(text *byte, n int) string { return string(unsafe.Slice(text, n)) 
 
 //go:linkname gobytes
 func gobytes(data *byte, n int) []byte { return append([]byte{}, unsafe.Slice(data, n)...) }
+
+// write returns the count of bytes, or minus the error's number.
+//
+//go:linkname write
+func write(fd uintptr, data *byte, n int32) int32 {
+	return int32(linux.Write(int(fd), sliceAt[byte](unsafe.Pointer(data), int(n))))
+}
 
 // These are zero in every stock program for linux/amd64 without cgo.
 var (

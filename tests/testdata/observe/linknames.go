@@ -38,6 +38,9 @@ func doSpin()
 //go:linkname lockedOSThread runtime.lockedOSThread
 func lockedOSThread() bool
 
+//go:linkname write runtime.write
+func write(fd uintptr, data *byte, n int32) int32
+
 //go:linkname iscgo runtime.iscgo
 var iscgo bool
 
@@ -56,6 +59,7 @@ var _ = cases.Add("linknames", func() {
 	doSpin()
 	fmt.Println(stringHash("aaa", 1) == stringHash(strings.Repeat("a", 3), 1), stringHash("aaa", 1) == stringHash("aab", 1))
 	fmt.Println(linkedCallers(), cputicks() != 0, iscgo, goarm)
+	fmt.Println(write(1, unsafe.StringData("raw\n"), 4), write(999, nil, 0))
 	fmt.Println(lockedOSThread())
 	runtime.LockOSThread()
 	fmt.Println(lockedOSThread())

@@ -24,7 +24,7 @@ import (
 )
 
 var (
-	partList = flag.String("parts", "1,2,3,4", "the parts to run: 1 GOROOT/test, 2 standard library, 3 modules, 4 programs")
+	partList = flag.String("parts", "1,2,3,4,5", "the parts to run: 1 GOROOT/test, 2 standard library, 3 modules, 4 programs, 5 ecosystem")
 	release  = flag.String("release", "", "the Go `release`, 1.26 or 1.27 (default: the running one)")
 	pattern  = flag.String("run", "", "run only the files, packages and programs whose names match this `regexp`")
 	only     = flag.String("test", "", "in packages, run only the test functions that match this `regexp`")
@@ -50,6 +50,7 @@ var parts = []part{
 	{"standard library", 0.995, stdJobs},
 	{"modules", 0, moduleJobs},
 	{"programs", 0, programJobs},
+	{"ecosystem", 0, ecosystemJobs},
 }
 
 // A job is what is built and run as a unit: a test file, a package or a program.
@@ -135,9 +136,9 @@ func settings() (chosen []part, toolchain harness.Toolchain, err error) {
 		*partList = "1,2"
 	}
 	for word := range strings.SplitSeq(*partList, ",") {
-		index := slices.Index([]string{"1", "2", "3", "4"}, word)
+		index := slices.Index([]string{"1", "2", "3", "4", "5"}, word)
 		if index < 0 {
-			return nil, toolchain, fmt.Errorf("there is no part %q; the parts are 1 to 4", word)
+			return nil, toolchain, fmt.Errorf("there is no part %q; the parts are 1 to 5", word)
 		}
 		chosen = append(chosen, parts[index])
 	}

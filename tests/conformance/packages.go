@@ -133,12 +133,18 @@ func testStates(output string) map[string]string {
 	return states
 }
 
-// execute runs a test binary in its package's folder, by way of enterNamespace.
+// execute runs a test binary in its package's folder.
 func (p testPackage) execute(toolchain harness.Toolchain, binary string, args []string) harness.Result {
-	cmd := exec.Command("/proc/self/exe", append([]string{insideNamespace, binary}, args...)...)
+	cmd := withLoopbackOnly(binary, args)
 	cmd.Dir = p.dir
 	cmd.Env = append(toolchain.Environ(), "PWD="+p.dir, "GOPROXY=off")
-	return harness.RunCombined(harness.Isolate(cmd, syscall.CLONE_NEWNET), 5**limit)
+	return harness.RunCombined(cmd, 5**limit)
+}
+
+// withLoopbackOnly prepares a program to start in a network namespace of its own, by way of enterNamespace.
+func withLoopbackOnly(binary string, args []string) *exec.Cmd {
+	cmd := exec.Command("/proc/self/exe", append([]string{insideNamespace, binary}, args...)...)
+	return harness.Isolate(cmd, syscall.CLONE_NEWNET)
 }
 
 const insideNamespace = "inside-namespace"

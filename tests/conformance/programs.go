@@ -33,9 +33,11 @@ var realPrograms = []realProgram{
 	{"program/mote", func(t harness.Toolchain) (string, error) { return t.Build("./cmd/mote") }, user.mote},
 }
 
-func programJobs(stock harness.Toolchain) (jobs []job, err error) {
+func programJobs(stock harness.Toolchain) ([]job, error) { return comparisons(stock, realPrograms) }
+
+func comparisons(stock harness.Toolchain, programs []realProgram) (jobs []job, err error) {
 	goroot, err := stock.GoEnv("GOROOT")
-	for _, p := range realPrograms {
+	for _, p := range programs {
 		if selected(p.name) {
 			jobs = append(jobs, job{name: p.name, run: func(t harness.Toolchain) results {
 				if t.Stock && !*onStock {

@@ -1,0 +1,4 @@
+resources: [app.yaml]
+configMapGenerator:
+  - name: settings
+    literals: [MODE=base, WORKERS=4]

@@ -2,7 +2,7 @@
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 DIST ?= dist
-ARCHIVE = mote-$(VERSION)-linux-amd64
+HOSTS ?= linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
 # By import path: the standard packages that we add a file to, and those that we replace.
 packages = $(sort $(shell cd runtime/std && find . -name '$(1)' -printf '%h\n' | cut -c3-))
@@ -30,6 +30,8 @@ lint: vet-runtime
 	go mod tidy -diff
 	go vet ./...
 	go tool staticcheck ./...
+	GOOS=darwin GOARCH=arm64 go vet ./cmd/mote ./internal/build
+	GOOS=windows GOARCH=amd64 go vet ./cmd/mote
 	$(call staticcheck,,mote,$(RUNTIME))
 	$(call staticcheck,,mote motecheck motetrace,$(RUNTIME))
 	$(call staticcheck,-lean,mote motelean,runtime os)
@@ -49,9 +51,13 @@ stress:
 bench:
 	go run ./tests/bench
 
-dist:
+dist: $(HOSTS:%=dist-%)
+
+dist-%: ARCHIVE = mote-$(VERSION)-$*
+dist-%:
 	rm -rf "$(DIST)/$(ARCHIVE)"
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o "$(DIST)/$(ARCHIVE)/mote" ./cmd/mote
+	GOOS=$(word 1,$(subst -, ,$*)) GOARCH=$(word 2,$(subst -, ,$*)) CGO_ENABLED=0 \
+		go build -trimpath -ldflags='-s -w' -o "$(DIST)/$(ARCHIVE)/" ./cmd/mote
 	cp -R LICENSE $(wildcard README.md CHANGELOG.md) docs "$(DIST)/$(ARCHIVE)"
 	tar -C "$(DIST)" --owner=0 --group=0 --sort=name -czf "$(DIST)/$(ARCHIVE).tar.gz" "$(ARCHIVE)"
 	rm -rf "$(DIST)/$(ARCHIVE)"

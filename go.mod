@@ -5,6 +5,7 @@ go 1.26.0
 require (
 	golang.org/x/arch v0.33.0
 	golang.org/x/sys v0.50.0
+	golang.org/x/term v0.47.0
 )
 
 require (

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 // The table of commands, and the help that is made from it.
@@ -12,7 +14,7 @@ import (
 
 type command struct {
 	name      string
-	arguments string // synopsis; empty if the command takes none
+	arguments string // synopsis
 	summary   string
 	details   string
 	run       func(args []string) error
@@ -20,16 +22,27 @@ type command struct {
 
 var commands = []command{
 	{"build", "[flags] [packages]", "compile packages, as go build does", buildFlags("build"), goVerb("build", (*build.Build).Go)},
+	{"install", "[flags] [packages, or package@version]", "compile and install packages, as go install does", buildFlags("install"), goVerb("install", (*build.Build).Go)},
 	{"run", "[flags] package [arguments]", "compile a program and become it", buildFlags("run") + traceDetails, runProgram},
 	{"test", "[flags] [packages] [flags]", "test packages, as go test does", buildFlags("test"), goVerb("test", (*build.Build).Go)},
 	{"vet", "[flags] [packages]", "run go vet on packages as mote compiles them", buildFlags("vet"), goVerb("vet", (*build.Build).Go)},
+	{"fix", "[flags] [packages]", "run go fix on packages as mote compiles them", buildFlags("fix"), goVerb("fix", (*build.Build).Go)},
+	{"list", "[flags] [packages]", "list packages as mote compiles them, or modules", buildFlags("list"), goVerb("list", (*build.Build).Go)},
 	{"bench", "[flags] [packages and executables] [-- arguments]", "compare what programs cost to launch", benchDetails, runBench},
 	{"explain", "[flags] package [-- arguments]", "narrate a program's boot, with live values", explainDetails, runExplain},
 	{"size", "[flags] package", "show where a program's bytes go", sizeDetails, runSize},
 	{"symbolize", "binary [file]", "restore the traceback of a program built with -strip", symbolizeDetails, runSymbolize},
 	{"goroot", "[-lean]", "print the GOROOT that holds mote's runtime", gorootDetails, printGOROOT},
-	{"clean", "", "empty mote's cache", "Compiled packages are in Go's build cache, which go clean -cache empties.\n", clean},
-	{"version", "", "print the versions of mote and of the Go toolchain it would use", "", printVersion},
+	{"clean", "[arguments]", "empty mote's cache", cleanDetails, clean},
+	{"version", "[-m] [files]", "print the versions of mote and of the Go toolchain it would use", versionDetails, version},
+	delegated("env", "print Go's environment as mote sets it", "With -w or -u it changes the go command's own defaults.\n", env),
+	delegated("doc", "show documentation, as go doc does", "", build.OnSources),
+	delegated("fmt", "format packages, as go fmt does", "", build.OnSources),
+	delegated("generate", "run generators, as go generate does", generatorDetails, build.OnSources),
+	delegated("tool", "run a tool, as go tool does", generatorDetails, build.OnSources),
+	delegated("get", "change a module's dependencies, as go get does", "", build.Plain),
+	delegated("mod", "maintain a module, as go mod does", "", build.Plain),
+	delegated("work", "maintain a workspace, as go work does", "", build.Plain),
 }
 
 const benchDetails = `Each package is built with mote and with stock Go. All the programs get the
@@ -44,6 +57,12 @@ arguments, and take turns with a "floor" that does nothing but exit.
               runtime's boot, each package's init, main and exit
 
 Other flags are for the builds; see "mote help build".
+`
+
+const explainDetails = `It builds one main package and runs it under ptrace, from the kernel's first stack
+to main.main and the life of a goroutine. Every value shown is read from the process.
+  -html FILE  write the story as one self-contained page with diagrams, in place of the text
+Other flags are for the build; see "mote help build".
 `
 
 const gorootDetails = `With this GOROOT, CGO_ENABLED=0 and the build tag mote, tools such as gopls
@@ -94,14 +113,13 @@ func help(args []string) error {
 		return usageError{errors.New("help takes one command")}
 	}
 	if len(args) == 0 || args[0] == "help" {
-		fmt.Print(overview())
-		return nil
+		_, err := fmt.Print(overview())
+		return err
 	}
 	c, err := findCommand(args[0])
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Usage: %s\n\n", strings.TrimSpace("mote "+c.name+" "+c.arguments))
-	fmt.Printf("%s%s.\n%s", strings.ToUpper(c.summary[:1]), c.summary[1:], c.details)
-	return nil
+	_, err = fmt.Printf("Usage: mote %s %s\n\n%s%s.\n%s", c.name, c.arguments, strings.ToUpper(c.summary[:1]), c.summary[1:], c.details)
+	return err
 }

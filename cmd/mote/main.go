@@ -1,3 +1,5 @@
+//go:build unix
+
 // Mote builds ordinary Go programs into small static executables that run on
 // its own runtime. Run "mote help" for its commands.
 package main
@@ -7,16 +9,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"runtime/debug"
 	"slices"
 	"syscall"
 
-	"github.com/mote/mote/internal/bench"
 	"github.com/mote/mote/internal/build"
-	"github.com/mote/mote/internal/cache"
 	"github.com/mote/mote/internal/goargs"
 	"github.com/mote/mote/internal/hook"
-	"github.com/mote/mote/internal/toolchain"
 )
 
 // A usageError is a command line that makes no sense.
@@ -48,9 +46,6 @@ func dispatch(args []string) error {
 	}
 	if len(args) > 0 && slices.Contains([]string{"-h", "-help", "--help"}, args[0]) {
 		return help([]string{verb})
-	}
-	if c.arguments == "" && len(args) > 0 {
-		return usageError{fmt.Errorf("%s takes no arguments", verb)}
 	}
 	return c.run(args)
 }
@@ -95,14 +90,6 @@ func goVerb(verb string, finish func(*build.Build) error) func([]string) error {
 	}
 }
 
-func runBench(words []string) error {
-	options, err := bench.ParseOptions(words)
-	if err != nil {
-		return usageError{err}
-	}
-	return options.Run()
-}
-
 func printGOROOT(words []string) error {
 	if len(words) > 1 || len(words) == 1 && words[0] != "-lean" {
 		return usageError{errors.New("goroot takes only -lean")}
@@ -113,34 +100,7 @@ func printGOROOT(words []string) error {
 	}
 	dir, err := build.GOROOT(args)
 	if err == nil {
-		fmt.Println(dir)
+		_, err = fmt.Println(dir)
 	}
 	return err
-}
-
-func clean([]string) error {
-	c, err := cache.Default()
-	if err != nil {
-		return err
-	}
-	return c.Clean()
-}
-
-func printVersion([]string) error {
-	version := "(devel)"
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		version = info.Main.Version
-	}
-	fmt.Println("mote version", version, "linux/amd64")
-	// Asking for the version is how a user looks into a broken set-up, so this does not fail.
-	stock, err := toolchain.Find()
-	if err == nil {
-		err = stock.Check()
-	}
-	if err != nil {
-		fmt.Println("cannot build:", err)
-	} else {
-		fmt.Println("builds with", stock.GOVERSION, "in", stock.GOROOT)
-	}
-	return nil
 }

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -6,7 +8,6 @@ import (
 
 	"github.com/mote/mote/internal/build"
 	"github.com/mote/mote/internal/goargs"
-	"github.com/mote/mote/internal/timeline"
 )
 
 const traceDetails = `With -trace FILE, mote stays beside the program and then writes a timeline of its
@@ -26,9 +27,5 @@ func runProgram(words []string) error {
 		return usageError{errors.New("-trace takes a file to write and then the package, as in mote run -trace trace.json ./app")}
 	}
 	args.Flags = args.Flags.Without("trace")
-	b, err := build.New("run", args)
-	if err != nil {
-		return err
-	}
-	return timeline.Run(b, file)
+	return runTraced(args, file)
 }

@@ -1,6 +1,10 @@
+//go:build unix
+
 package main
 
 import (
+	"bufio"
+	"cmp"
 	"os"
 
 	"github.com/mote/mote/internal/size"
@@ -21,5 +25,6 @@ func runSize(words []string) error {
 	if err != nil {
 		return usageError{err}
 	}
-	return options.Run(os.Stdout)
+	out := bufio.NewWriter(os.Stdout)
+	return cmp.Or(options.Run(out), out.Flush())
 }

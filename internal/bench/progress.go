@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"golang.org/x/term"
 )
 
 // A progress tells the user what is happening: on a terminal in one line that
@@ -22,7 +22,7 @@ const eraseLine = "\r\x1b[K"
 
 func newProgress(out *os.File) *progress {
 	p := &progress{out: out, interval: 2 * time.Second, last: time.Now()}
-	if _, err := unix.IoctlGetTermios(int(out.Fd()), unix.TCGETS); err == nil && os.Getenv("TERM") != "dumb" {
+	if term.IsTerminal(int(out.Fd())) && os.Getenv("TERM") != "dumb" {
 		p.terminal, p.interval = true, 100*time.Millisecond
 	}
 	return p

@@ -6,6 +6,7 @@
 package build
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"os"
@@ -50,12 +51,7 @@ func New(verb string, args *goargs.Args) (*Build, error) {
 	if b.hooks.Cache, err = cache.Default(); err != nil {
 		return nil, err
 	}
-	if dir := args.Flags.Get("C"); dir != "" {
-		if err := os.Chdir(dir); err != nil {
-			return nil, err
-		}
-	}
-	if b.stock, err = toolchain.Find(); err != nil {
+	if b.stock, err = b.findToolchain(); err != nil {
 		return nil, err
 	}
 	if err := b.stock.Check(); err != nil {
@@ -68,7 +64,7 @@ func New(verb string, args *goargs.Args) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	if created && verb != "" {
+	if created && verb != "" && verb != "env" && verb != "list" {
 		fmt.Fprintf(os.Stderr, "mote: first build with this runtime and %s: compiling the standard library, which later builds reuse\n", b.stock.GOVERSION)
 	}
 	return b, nil
@@ -102,11 +98,17 @@ func runtimeTree() (fs.FS, error) {
 }
 
 // Go runs the go command to its end.
-func (b *Build) Go() error {
-	if b.verb == "test" {
-		return b.goWithExec(hook.Test, b.args.Rest)
+func (b *Build) Go() (err error) {
+	if b.hooks.Output, err = b.destination(); err != nil {
+		return err
 	}
-	return b.goWith(nil, nil)
+	if b.verb == "test" {
+		err = b.goWithExec(hook.Test, b.args.Rest)
+	} else {
+		err = b.goWith(nil, nil)
+	}
+	exit, failed := err.(*exec.ExitError)
+	return cmp.Or(b.hooks.Output.Settle(failed && !exit.Exited()), err)
 }
 
 // Run builds the program and then replaces this process with it.
@@ -129,18 +131,23 @@ func (b *Build) Both(moteDir, stockDir string) error {
 
 // keptProgram has "go run" build the program, but hand it to us.
 func (b *Build) keptProgram() (string, error) {
-	reply, err := os.CreateTemp("", "mote-run-")
+	return b.hookReply(func() error { return b.goWithExec(hook.Keep, nil) })
+}
+
+// hookReply returns what a hook says during a run of the go command, or "" if none speaks.
+func (b *Build) hookReply(run func() error) (string, error) {
+	reply, err := os.CreateTemp("", "mote-reply-")
 	if err != nil {
 		return "", err
 	}
 	defer os.Remove(reply.Name())
 	reply.Close()
-	b.hooks.KeptPath = reply.Name()
-	if err := b.goWithExec(hook.Keep, nil); err != nil {
+	b.hooks.Reply = reply.Name()
+	if err := run(); err != nil {
 		return "", err
 	}
-	program, err := os.ReadFile(reply.Name())
-	return string(program), err
+	text, err := os.ReadFile(reply.Name())
+	return string(text), err
 }
 
 func (b *Build) goWithExec(role hook.Role, rest []string) error {
@@ -161,7 +168,7 @@ func (b *Build) goWith(flags, rest []string) error {
 	if err != nil {
 		return err
 	}
-	if err := runInForeground(cmd); err != nil {
+	if err := runWatchingOutput(cmd); err != nil {
 		return b.explain(err)
 	}
 	return nil
@@ -179,14 +186,7 @@ func (b *Build) moteGo(verb string, args ...string) (*exec.Cmd, error) {
 	if err != nil {
 		return nil, err
 	}
-	tags := append(slices.Clone(b.userTags), "mote")
-	if b.check {
-		tags = append(tags, "motecheck")
-	}
-	if b.lean {
-		tags = append(tags, "motelean")
-	}
-	cmd := b.goCmd(b.goroot, verb, tags, append([]string{"-toolexec=" + toolexec}, args...))
+	cmd := b.goCmd(b.goroot, verb, b.tags(), append([]string{"-toolexec=" + toolexec}, args...))
 	config, err := b.hooks.Setting()
 	cmd.Env = append(cmd.Env, config)
 	return cmd, err
@@ -197,11 +197,13 @@ func (b *Build) stockGo(verb string, args ...string) *exec.Cmd {
 	return b.goCmd(b.stock.GOROOT, verb, b.userTags, args)
 }
 
-// overridden names the variables that goCmd sets.
-var overridden = []string{"GOROOT", "GOTOOLCHAIN", "CGO_ENABLED"}
+// overrides returns what we set in the go command's environment.
+func overrides(root string) []string {
+	return append([]string{"GOROOT=" + root, "GOTOOLCHAIN=local"}, toolchain.Target...)
+}
 
 func (b *Build) goCmd(root, verb string, tags, args []string) *exec.Cmd {
 	cmd := exec.Command(b.stock.Go(), slices.Concat([]string{verb, "-tags=" + strings.Join(tags, ",")}, args)...)
-	cmd.Env = append(os.Environ(), "GOROOT="+root, "GOTOOLCHAIN=local", "CGO_ENABLED=0")
+	cmd.Env = append(os.Environ(), overrides(root)...)
 	return cmd
 }

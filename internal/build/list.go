@@ -20,6 +20,9 @@ func (b *Build) listArgs(format string, args ...string) []string {
 // expandStandard spells out patterns such as "std" and "encoding/...", because
 // the go command does not follow the derived GOROOT's links to match them.
 func (b *Build) expandStandard(patterns []string) ([]string, error) {
+	if modules, _ := b.args.Flags.On("m"); modules {
+		return patterns, nil
+	}
 	var expanded []string
 	for _, pattern := range patterns {
 		if !b.isStandardWildcard(pattern) {
@@ -55,7 +58,7 @@ func (b *Build) isStandardWildcard(pattern string) bool {
 
 // explain returns a better error than the go command's failure, if the cause is a limit of mote's.
 func (b *Build) explain(failure error) error {
-	if exit, ok := failure.(*exec.ExitError); !ok || !exit.Exited() {
+	if exit, ok := failure.(*exec.ExitError); !ok || !exit.Exited() || b.verb == "list" {
 		return failure
 	}
 	if b.lean {

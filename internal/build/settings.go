@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/mote/mote"
@@ -14,16 +15,13 @@ import (
 	"github.com/mote/mote/internal/goroot"
 )
 
-func (b *Build) readSettings() error {
-	defaults, err := goargs.ParseGOFLAGS(b.stock.GOFLAGS)
-	if err != nil {
+func (b *Build) readSettings() (err error) {
+	if err := b.readTags(); err != nil {
 		return err
 	}
-	b.settings = append(defaults, b.args.Flags...)
 	if err := refuseUnsupported(b.settings); err != nil {
 		return err
 	}
-	b.userTags = strings.FieldsFunc(b.settings.Get("tags"), func(r rune) bool { return strings.ContainsRune(`, '"`, r) })
 	for name, on := range map[string]*bool{"check": &b.check, "lean": &b.lean, "debug": &b.hooks.Pack.Debug, "strip": &b.hooks.Pack.Strip} {
 		if *on, err = b.args.Flags.On(name); err != nil {
 			return err
@@ -35,7 +33,31 @@ func (b *Build) readSettings() error {
 	if b.verb == "test" && b.settings.Get("trace") != "" {
 		return errors.New("-trace needs the stock execution tracer; remove it, or use go test")
 	}
-	return b.configureHooks()
+	if err := b.configureHooks(); err != nil {
+		return err
+	}
+	return b.checkHost()
+}
+
+// readTags gathers the settings, and from them the user's build tags.
+func (b *Build) readTags() error {
+	defaults, err := goargs.ParseGOFLAGS(b.stock.GOFLAGS)
+	b.settings = append(defaults, b.args.Flags...)
+	b.userTags = strings.FieldsFunc(b.settings.Get("tags"), func(r rune) bool { return strings.ContainsRune(`, '"`, r) })
+	b.userTags = slices.DeleteFunc(b.userTags, func(tag string) bool { return tag == "mote" }) // as "mote env" gives it
+	return err
+}
+
+// tags returns the user's build tags and ours.
+func (b *Build) tags() []string {
+	tags := append(slices.Clone(b.userTags), "mote")
+	if b.check {
+		tags = append(tags, "motecheck")
+	}
+	if b.lean {
+		tags = append(tags, "motelean")
+	}
+	return tags
 }
 
 func (b *Build) configureHooks() (err error) {
@@ -46,8 +68,9 @@ func (b *Build) configureHooks() (err error) {
 			return fmt.Errorf("-%s: %w", name, err)
 		}
 	}
-	h.Overridden = overridden
-	for _, name := range overridden {
+	for _, setting := range overrides("") {
+		name, _, _ := strings.Cut(setting, "=")
+		h.Overridden = append(h.Overridden, name)
 		if value, ok := os.LookupEnv(name); ok {
 			h.UserEnv = append(h.UserEnv, name+"="+value)
 		}

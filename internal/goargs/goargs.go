@@ -15,6 +15,9 @@ var valueFlags = strings.Fields(`C asmflags buildmode compiler covermode coverpk
 	debug-runtime-trace debug-trace exec gccgoflags gcflags installsuffix ldflags mod modfile o overlay
 	p pgo pkgdir tags toolexec trace vettool`)
 
+// verbValueFlags are those that only one verb has.
+var verbValueFlags = map[string][]string{"list": {"f", "reuse"}, "generate": {"run", "skip"}, "fix": {"fixtool", "fix"}}
+
 // testValueFlags and testSwitches are the other flags that "go test" knows.
 // Any further flag is the test binary's, and ends the list of packages.
 var (
@@ -34,7 +37,7 @@ type Flag struct {
 // Flags lists flags in order. Of several with one name, the last counts.
 type Flags []Flag
 
-// Args is a command line for "go build", "go run", "go test" or "go vet".
+// Args is a command line for one of the go command's verbs.
 type Args struct {
 	Flags    Flags
 	Packages []string // patterns or .go files
@@ -48,7 +51,7 @@ func Parse(verb string, words []string, ownSwitches ...string) (*Args, error) {
 	}
 	a := new(Args)
 	for len(words) > 0 && isFlag(words[0]) {
-		f, err := cutFlag(words, valueFlags)
+		f, err := cutFlag(words, slices.Concat(valueFlags, verbValueFlags[verb]))
 		if err != nil {
 			return nil, err
 		}

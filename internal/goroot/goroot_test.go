@@ -71,9 +71,11 @@ func TestKeyedByContent(t *testing.T) {
 }
 
 func TestClashingNames(t *testing.T) {
-	_, _, err := Derive(cache.Cache(t.TempDir()), fakeStock(t), tree("", ourFiles+" asm/proc.go"), false)
-	if err == nil || !strings.Contains(err.Error(), "proc.go") {
-		t.Errorf("got %v, want an error that names the file", err)
+	for _, name := range []string{"asm/proc.go", "asm/Proc.go"} {
+		_, _, err := Derive(cache.Cache(t.TempDir()), fakeStock(t), tree("", ourFiles+" "+name), false)
+		if err == nil || !strings.Contains(err.Error(), "roc.go") {
+			t.Errorf("%s: got %v, want an error that names the file", name, err)
+		}
 	}
 }
 

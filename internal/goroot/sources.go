@@ -74,14 +74,15 @@ func placeSources(tree fs.FS, lean bool) (Files, error) {
 	if err != nil {
 		return nil, fmt.Errorf("reading the runtime's sources: %w", err)
 	}
-	placed := Files{}
+	placed, taken := Files{}, map[string]bool{}
 	for name, data := range sources {
 		target := place(name)
-		if _, taken := placed[target]; taken {
+		folded := strings.ToLower(target) // the cache may be on a file system that ignores case
+		if taken[folded] {
 			return nil, fmt.Errorf("two files of package runtime are named %s", path.Base(name))
 		}
 		if target != "" {
-			placed[target] = data
+			placed[target], taken[folded] = data, true
 		}
 	}
 	return placed, nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mote/mote/internal/cache"
 	"github.com/mote/mote/internal/goargs"
+	"github.com/mote/mote/internal/output"
 	"github.com/mote/mote/internal/pack"
 )
 
@@ -32,6 +33,8 @@ const (
 	Tool Role = "tool" // a command line of the compiler, linker or another tool
 	Test Role = "test" // a command line of a test binary
 	Keep Role = "keep" // the path of a program that "go run" has linked
+
+	Locate Role = "locate" // a command line of a tool, of which only the path is wanted
 )
 
 // Config is what mote tells its hooks.
@@ -45,7 +48,8 @@ type Config struct {
 	Overridden  []string // the names of the variables that mote sets for the go command
 	UserEnv     []string // the user's settings of those, as NAME=value
 	Cache       cache.Cache
-	KeptPath    string // the file in which Keep leaves the program's lasting path
+	Output      output.Place
+	Reply       string // the file in which Keep leaves the program's lasting path, and Locate the tool's
 }
 
 // Setting returns the environment entry that hands c to the hooks.
@@ -76,6 +80,8 @@ func Main(args []string) error {
 		return c.runTest(command)
 	case Keep:
 		return c.keep(command[0])
+	case Locate:
+		return errors.Join(os.WriteFile(c.Reply, []byte(command[0]), 0o600), errors.New("the toolchain is found"))
 	default:
 		return fmt.Errorf("unknown hook %q", role)
 	}

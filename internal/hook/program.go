@@ -66,5 +66,5 @@ func (c *Config) keep(program string) error {
 	if err != nil {
 		return err
 	}
-	return os.WriteFile(c.KeptPath, []byte(filepath.Join(dir, name)), 0o600)
+	return os.WriteFile(c.Reply, []byte(filepath.Join(dir, name)), 0o600)
 }

@@ -54,7 +54,10 @@ func (c *Config) runTool(command []string) error {
 	case slices.Contains([]string{"asm", "compile", "link"}, tool) && slices.Equal(command[1:], []string{"-V=full"}):
 		return c.identify(tool, command)
 	case tool == "link":
-		return c.link(command)
+		if err := c.link(command); err != nil {
+			return err
+		}
+		return c.Output.Protect(os.Getenv("TOOLEXEC_IMPORTPATH"))
 	case tool == "compile":
 		command = compileCommand(command)
 	case tool == "cover":

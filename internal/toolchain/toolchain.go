@@ -4,6 +4,7 @@ package toolchain
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,19 +30,35 @@ type Toolchain struct {
 	GOARCH       string
 	GOFLAGS      string
 	GOEXPERIMENT string
+	GOHOSTOS     string
+	GOHOSTARCH   string
+	GOBIN        string
+	GOPATH       string
 }
+
+// Target holds the settings of every build, whatever the host.
+var Target = []string{"GOOS=linux", "GOARCH=amd64", "CGO_ENABLED=0"}
 
 // Find asks the go command on PATH which toolchain applies in the current
 // directory. That command follows GOTOOLCHAIN, go.work and go.mod, and
 // downloads a toolchain if it must.
-func Find() (*Toolchain, error) {
-	cmd := exec.Command("go", "env", "-json", "GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "GOEXPERIMENT")
+func Find() (*Toolchain, error) { return ask("go") }
+
+// In returns the toolchain in a directory.
+func In(goroot string) (*Toolchain, error) {
+	return ask(filepath.Join(goroot, "bin", "go"), "GOROOT="+goroot, "GOTOOLCHAIN=local")
+}
+
+func ask(command string, env ...string) (*Toolchain, error) {
+	cmd := exec.Command(command, "env", "-json",
+		"GOROOT", "GOVERSION", "GOOS", "GOARCH", "GOFLAGS", "GOEXPERIMENT", "GOHOSTOS", "GOHOSTARCH", "GOBIN", "GOPATH")
+	cmd.Env = append(os.Environ(), env...)
 	var stderr bytes.Buffer
 	cmd.Stderr = &stderr
 	out, err := cmd.Output()
 	switch {
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, fmt.Errorf("no go command in PATH; install %s from https://go.dev/dl", strings.Join(Releases, " or "))
+		return nil, Explain(err)
 	case err != nil && stderr.Len() > 0:
 		return nil, errors.New(strings.TrimSpace(stderr.String()))
 	case err != nil:
@@ -52,7 +69,35 @@ func Find() (*Toolchain, error) {
 	if err := json.Unmarshal(out, t); err != nil {
 		return nil, fmt.Errorf("reading the output of go env: %w", err)
 	}
+	t.defaultToTarget()
 	return t, nil
+}
+
+// defaultToTarget replaces the go command's default, which is the host, by mote's.
+func (t *Toolchain) defaultToTarget() {
+	if t.GOOS == t.GOHOSTOS && os.Getenv("GOOS") == "" {
+		t.GOOS = "linux"
+	}
+	if t.GOARCH == t.GOHOSTARCH && os.Getenv("GOARCH") == "" {
+		t.GOARCH = "amd64"
+	}
+}
+
+// Explain says what to do if the failure of a go command is that there is none.
+func Explain(failure error) error {
+	if errors.Is(failure, exec.ErrNotFound) {
+		return fmt.Errorf("no go command in PATH; install %s from https://go.dev/dl", strings.Join(Releases, " or "))
+	}
+	return failure
+}
+
+// InstallDir returns where "go install" puts programs.
+func (t *Toolchain) InstallDir() string {
+	first, _, _ := strings.Cut(t.GOPATH, string(filepath.ListSeparator))
+	if t.GOOS != t.GOHOSTOS || t.GOARCH != t.GOHOSTARCH {
+		return filepath.Join(first, "bin", t.GOOS+"_"+t.GOARCH)
+	}
+	return cmp.Or(t.GOBIN, filepath.Join(first, "bin"))
 }
 
 // Go returns the path of the toolchain's own go command.

@@ -12,7 +12,7 @@ import (
 
 func TestHelp(t *testing.T) {
 	p := newProject(t, nil)
-	for verb := range strings.FieldsSeq("build run test vet bench goroot clean version") {
+	for verb := range strings.FieldsSeq("build install run test vet list env mod tool bench goroot clean version") {
 		wantContains(t, p.mote("help"), "\n  "+verb+" ")
 		wantContains(t, p.mote("help", verb), "Usage: mote "+verb)
 		wantEqual(t, p.mote(verb, "-h"), p.mote("help", verb))

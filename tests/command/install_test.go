@@ -168,7 +168,7 @@ func TestInstall(t *testing.T) {
 			t.Skip(err)
 		}
 		p := newProject(t, nil)
-		p.run("make", "-C", repo.dir, "dist")
+		p.run("make", "-C", repo.dir, "dist", "HOSTS=linux-amd64")
 		p.run("tar", "-xzf", repo.path("dist/mote-v0.1.0-linux-amd64.tar.gz"), "--strip-components=1")
 		wantContains(t, p.read("LICENSE"), "MIT")
 		wantWorking(t, p.path("mote"))

@@ -32,7 +32,8 @@ func TestRefusals(t *testing.T) {
 		{"", "build -debug=often", `"often" for -debug`},
 		{"", "build -o", "needs an argument: -o"},
 		{"", "biuld", `unknown command "biuld"`},
-		{"", "clean all", "takes no arguments"},
+		{"", "install cmd/gofmt", "would overwrite the toolchain"},
+		{"PATH=/nonexistent", "mod tidy", "no go command in PATH; install"},
 	} {
 		t.Run(c.env+" "+c.args, func(t *testing.T) {
 			p := newProject(t, nil).with(strings.Fields(c.env)...)

@@ -88,20 +88,42 @@ func valueIn(t *_type, data *unsafe.Pointer) unsafe.Pointer {
 // typehash hashes a value for which the compiler generated no function: one inside an interface, or the
 // key of a map type that package reflect made.
 //
-// A type either has a ready-made function, or is plain bytes, or is made of parts, whose hashes are chained.
+// The result must be that of the compiler's function for the same type, as a map can be converted between the two.
 //
 //go:linkname typehash
 func typehash(t *_type, p unsafe.Pointer, seed uintptr) uintptr {
-	if hash := readyMadeHash(t); hash != nil {
+	switch hash := scalarHash(t); {
+	case hash != nil:
 		return hash(noescape(p), seed)
-	} else if t.TFlag&abi.TFlagRegularMemory != 0 {
+	case t.TFlag&abi.TFlagRegularMemory != 0:
 		return memhash(p, seed, t.Size_)
-	} else if t.Equal == nil {
+	case t.Equal == nil:
 		panic(onStack(unhashable(t)))
+	case t.Kind() == abi.Interface && len(t.InterfaceType().Methods) != 0:
+		return interhash(p, seed)
+	case t.Kind() == abi.Interface:
+		return nilinterhash(p, seed)
 	}
-	for i := range partCount(t) {
-		if part, offset := comparedPart(t, i); part != nil {
-			seed = typehash(part, add(p, offset), seed)
+
+	// What is left is a record of fields, repeated: a struct is one record, and an array has records of one field.
+	var element [1]abi.StructField
+	fields, records, stride := element[:], uintptr(1), uintptr(0)
+	if array := t.ArrayType(); array != nil {
+		element[0].Typ, records, stride = array.Elem, array.Len, array.Elem.Size_
+	} else {
+		fields = t.StructType().Fields
+	}
+	for record := range records {
+		for i := range fields {
+			field := &fields[i]
+			if field.Name.IsBlank() {
+				continue
+			}
+			if at, hash := add(p, record*stride+field.Offset), scalarHash(field.Typ); hash != nil {
+				seed = hash(noescape(at), seed)
+			} else {
+				seed = typehash(field.Typ, at, seed)
+			}
 		}
 	}
 	return seed
@@ -109,44 +131,19 @@ func typehash(t *_type, p unsafe.Pointer, seed uintptr) uintptr {
 
 type hashFunc func(p unsafe.Pointer, seed uintptr) uintptr
 
-// readyMadeHash returns the function that the compiler gives to a map with such keys, if it is one of ours.
-func readyMadeHash(t *_type) hashFunc {
-	plain, kind := t.TFlag&abi.TFlagRegularMemory != 0, t.Kind()
-	switch {
-	case plain && t.Size_ == 8:
-		return memhash64
-	case plain && t.Size_ == 4:
-		return memhash32
-	case kind == abi.String:
-		return strhash
-	case kind-abi.Float32 < abi.Kind(len(numberHashes)):
-		return numberHashes[kind-abi.Float32]
-	case kind != abi.Interface:
+// scalarHash returns the function for a type that needs no further look at its descriptor, or nil.
+func scalarHash(t *_type) hashFunc {
+	kind := uintptr(t.Kind())
+	if t.TFlag&abi.TFlagRegularMemory != 0 && (t.Size_ == 4 || t.Size_ == 8) {
+		kind = uintptr(abi.Int32) + t.Size_/8 // it hashes as the integer of its size
+	}
+	if kind >= uintptr(len(hashByKind)) {
 		return nil
-	case len(t.InterfaceType().Methods) != 0:
-		return interhash
 	}
-	return nilinterhash
+	return hashByKind[kind]
 }
 
-// numberHashes is in the order of the kinds.
-var numberHashes = [...]hashFunc{f32hash, f64hash, c64hash, c128hash}
-
-// partCount returns the number of elements of an array, or of fields of a struct.
-func partCount(t *_type) uintptr {
-	if array := t.ArrayType(); array != nil {
-		return array.Len
-	}
-	return uintptr(len(t.StructType().Fields))
-}
-
-// comparedPart returns the type and place of one of them, or nil if == passes over it.
-func comparedPart(t *_type, i uintptr) (part *_type, offset uintptr) {
-	if array := t.ArrayType(); array != nil {
-		return array.Elem, i * array.Elem.Size_
-	}
-	if field := &t.StructType().Fields[i]; !field.Name.IsBlank() {
-		return field.Typ, field.Offset
-	}
-	return nil, 0
+var hashByKind = [...]hashFunc{
+	abi.Int32: memhash32, abi.Int64: memhash64, abi.String: strhash,
+	abi.Float32: f32hash, abi.Float64: f64hash, abi.Complex64: c64hash, abi.Complex128: c128hash,
 }

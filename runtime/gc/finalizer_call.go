@@ -28,45 +28,55 @@ func callFinalizer[Results any](w *watcher) {
 func callWithFewResults(w *watcher)  { callFinalizer[fewResults](w) }
 func callWithManyResults(w *watcher) { callFinalizer[manyResults](w) }
 
-// newFinalizer checks that fn can take a pointer of type object, and works out how to call it.
+// newFinalizer works out how to call fn with a pointer of type object. If there is no way, the program ends.
 func newFinalizer(object *_type, fn *eface) *watcher {
-	signature := fn._type.FuncType()
-	if signature == nil {
-		fatal(joinText("runtime.SetFinalizer: second argument is ", typeString(fn._type), ", not a function"))
-	}
-	refuse := func(reason string) {
-		fatal(joinText("runtime.SetFinalizer: cannot pass ", typeString(object), " to finalizer ", typeString(fn._type), reason))
-	}
-	if signature.IsVariadic() {
-		refuse(" because dotdotdot")
-	}
-	if signature.InCount != 1 {
-		refuse("")
-	}
-
-	w := &watcher{kind: watchFinalizer, fn: fn.data, call: callWithFewResults}
-	switch parameter := signature.InSlice()[0]; {
-	case parameter == object:
-	case parameter.Kind() == abi.Pointer && parameter.Elem() == object.Elem() && (!parameter.HasName() || !object.HasName()):
-		// assignable, though not identical
-	case parameter.Kind() != abi.Interface:
-		refuse("")
-	case len(parameter.InterfaceType().Methods) == 0:
-		w.header = unsafe.Pointer(object)
-	default:
-		if w.header = unsafe.Pointer(assertE2I2(parameter.InterfaceType(), object)); w.header == nil {
-			refuse("")
+	if signature := fn._type.FuncType(); signature != nil && signature.InCount == 1 {
+		header, fits := passAs(signature.InSlice()[0], object)
+		if call := callerFor(signature); fits && call != nil {
+			return &watcher{kind: watchFinalizer, fn: fn.data, call: call, header: header}
 		}
 	}
+	fatal(joinText("runtime.SetFinalizer: ", whyNoFinalizer(fn._type, object)))
+	return nil
+}
 
-	results := uintptr(0)
+// passAs reports whether a pointer of type object is assignable to a parameter.
+// For an interface, it returns the word that goes before the pointer.
+func passAs(parameter, object *_type) (header unsafe.Pointer, ok bool) {
+	if inter := parameter.InterfaceType(); inter != nil {
+		if header = unsafe.Pointer(object); len(inter.Methods) != 0 {
+			header = unsafe.Pointer(findItab(inter, object))
+		}
+		return header, header != nil
+	}
+	distinctNames := parameter != object && parameter.HasName() && object.HasName()
+	return nil, parameter.Kind() == abi.Pointer && parameter.Elem() == object.Elem() && !distinctNames
+}
+
+// callerFor returns the function that leaves enough room for a finalizer's results, or nil.
+func callerFor(signature *abi.FuncType) func(*watcher) {
+	size := uintptr(0)
 	for _, result := range signature.OutSlice() {
-		results += alignUp(result.Size_, ptrSize)
+		size += alignUp(result.Size_, ptrSize)
 	}
-	if results > unsafe.Sizeof(manyResults{}) {
-		refuse(" because its results exceed 1 MiB")
-	} else if results > unsafe.Sizeof(fewResults{}) {
-		w.call = callWithManyResults
+	switch {
+	case size <= unsafe.Sizeof(fewResults{}):
+		return callWithFewResults
+	case size <= unsafe.Sizeof(manyResults{}):
+		return callWithManyResults
 	}
-	return w
+	return nil
+}
+
+func whyNoFinalizer(fn, object *_type) string {
+	signature, reason := fn.FuncType(), ""
+	switch {
+	case signature == nil:
+		return joinText("second argument is ", typeString(fn), ", not a function")
+	case callerFor(signature) == nil:
+		reason = " because its results exceed 1 MiB"
+	case signature.IsVariadic(): // its parameter is a slice, which no pointer fits
+		reason = " because dotdotdot"
+	}
+	return joinText("cannot pass ", typeString(object), " to finalizer ", typeString(fn), reason)
 }

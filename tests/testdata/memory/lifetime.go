@@ -36,6 +36,9 @@ var _ = cases.Add("finalizer-signatures", func() {
 		runtime.SetFinalizer(newObject(id), finalizer)
 		fmt.Println(receive(ran))
 	}
+	type named *[4]int
+	runtime.SetFinalizer(&[4]int{10}, func(a named) { ran <- a[0] })
+	fmt.Println(receive(ran))
 })
 
 var _ = cases.Add("finalizer-order", func() {
@@ -160,9 +163,19 @@ var _ = cases.Add("finalizer-runs-while-main-waits", func() {
 
 func init() {
 	for name, misuse := range map[string]func(){
-		"not-a-pointer": func() { runtime.SetFinalizer(1, func(int) {}) },
-		"wrong-type":    func() { runtime.SetFinalizer(newObject(1), func(*int) {}) },
-		"interior":      func() { runtime.SetFinalizer(&newObject(1).next, func(**object) {}) },
+		"not-a-pointer":  func() { runtime.SetFinalizer(1, func(int) {}) },
+		"wrong-type":     func() { runtime.SetFinalizer(newObject(1), func(*int) {}) },
+		"not-a-function": func() { runtime.SetFinalizer(newObject(1), 1) },
+		"variadic":       func() { runtime.SetFinalizer(newObject(1), func(...*object) {}) },
+		"no-parameter":   func() { runtime.SetFinalizer(newObject(1), func() {}) },
+		"two-parameters": func() { runtime.SetFinalizer(newObject(1), func(_, _ *object) {}) },
+		"lacks-method":   func() { runtime.SetFinalizer(newObject(1), func(error) {}) },
+		"other-name": func() {
+			type one *object
+			type other *object
+			runtime.SetFinalizer(one(newObject(1)), func(other) {})
+		},
+		"interior": func() { runtime.SetFinalizer(&newObject(1).next, func(**object) {}) },
 		"twice": func() {
 			o := newObject(1)
 			runtime.SetFinalizer(o, (*object).ID)

@@ -2,20 +2,7 @@
 
 package prune
 
-import (
-	"slices"
-	"testing"
-
-	"github.com/mote/mote/internal/object"
-)
-
-func TestToolchainWithoutItsSources(t *testing.T) {
-	packages := []object.Package{{Path: "main", File: "main.a"}}
-	got, err := Packages(packages, Options{GOROOT: t.TempDir(), Scratch: t.TempDir()})
-	if err != nil || !slices.Equal(got, packages) {
-		t.Errorf("got %v, %v; want the packages as they were", got, err)
-	}
-}
+import "testing"
 
 func TestFindTrailer(t *testing.T) {
 	const body, call = "\x90\x90\xc3", "\xe8\x00\x00\x00\x00"

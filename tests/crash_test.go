@@ -113,8 +113,9 @@ func compareCrashes(t *testing.T, stock, mote string, limit time.Duration, args 
 var (
 	// Stock Go adds a remark on an overflow, and at the level crash a report from each further thread.
 	stockExtras = regexp.MustCompile(`runtime: sp=.*\n|(?s)\n-----\n.*`)
-	varying     = regexp.MustCompile(`(0x)[1-9a-f][0-9a-f]*|(goroutine | m=|\.\.\.)\d+|(?m)^((?:r\w+|instruction bytes:) +)0x.*`)
-	call        = regexp.MustCompile(`(?m)^(\S+?)(?:\([^()]*\))\n\t(\S+:\d+)(.*)\n`)
+	// Addresses, ids, counts, times, the contents of registers and the GOROOT.
+	varying = regexp.MustCompile(`(0x)[1-9a-f][0-9a-f]*|(goroutine | m=|\.\.\.|FAIL: Test \()\d[\d.]*|(?m)^((?:r\w+|instruction bytes:) +)0x.*|/\S+/src/`)
+	call    = regexp.MustCompile(`(?m)^(\S+?)(?:\([^()]*\))\n\t(\S+:\d+)(.*)\n`)
 )
 
 // layout keeps a report's own lines, and the goroutines and calls of package main. Of a running goroutine

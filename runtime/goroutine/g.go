@@ -45,6 +45,7 @@ type g struct {
 	idleSince  uint32 // when a collection first found it in this wait, or 0; see noteIdle
 	schedlink  *g
 	sudog      sudog         // its place in a wait queue, with a chain of more for select
+	condWaiter condWaiter    // its place in the queue of a sync.Cond
 	selectDone atomic.Uint32 // claimed by whoever wakes a select
 
 	children uint16 // how many goroutines it has started, up to runq.Size; see newproc

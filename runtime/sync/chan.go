@@ -5,6 +5,9 @@
 // If a receiver is waiting, the buffer is empty; if a sender is, it is full. Whoever completes a waiting
 // goroutine's operation copies straight to or from its stack, under the channel's lock, and then wakes it.
 // Send, receive and select all go through trySend and tryRecv.
+//
+// Closing completes nothing. It wakes the waiters empty-handed, and each then does what it would have done
+// had it found the channel closed: a sender panics, and a receiver makes its own zero.
 
 package runtime
 
@@ -29,16 +32,47 @@ type hchan struct {
 	bubble   *bubble
 }
 
-// claim removes the first waiter that is not in a select which another channel has already won.
-func (q *waitq) claim(success bool) *sudog {
+// win reports whether this channel gets to wake the waiter. Of a select's channels, only the first to ask does.
+func (s *sudog) win() bool {
+	if s.isSelect {
+		if !s.g.selectDone.CompareAndSwap(0, 1) {
+			return false
+		}
+		s.g.wokenBy = s
+	}
+	return true
+}
+
+// claim removes the first waiter that it can win, whose operation the caller must complete.
+func (q *waitq) claim() *sudog {
 	for s := q.first; s != nil; s = q.first {
-		q.remove(s)
-		if !s.isSelect || s.g.selectDone.CompareAndSwap(0, 1) {
-			s.success, s.g.wokenBy = success, s
+		if q.remove(s); s.win() {
+			s.success = true
 			return s
 		}
 	}
 	return nil
+}
+
+// seize empties the queue, and returns the last of the waiters that it wins. They stay linked to each other.
+// Nothing else can wake those, so the list is the caller's own, also without the lock.
+func (q *waitq) seize() (last *sudog) {
+	for s := q.first; s != nil; s = s.next {
+		if !s.win() {
+			q.remove(s)
+		}
+	}
+	last, *q = q.last, waitq{}
+	return last
+}
+
+// wakeSeized goes from last to first, since the goroutine that is woken last runs next.
+func wakeSeized(last *sudog) {
+	for last != nil {
+		gp := last.g
+		last = last.prev
+		ready(gp)
+	}
 }
 
 func makechan64(t *abi.ChanType, size int64) *hchan { return makechan(t, int(size)) }
@@ -98,7 +132,7 @@ func (c *hchan) trySend(elem unsafe.Pointer) outcome {
 		return outcome{done: true, closed: true}
 	}
 	if c.recvq.first != nil {
-		if receiver := c.recvq.claim(true); receiver != nil {
+		if receiver := c.recvq.claim(); receiver != nil {
 			c.move(receiver.elem, elem)
 			return outcome{done: true, wake: receiver}
 		}
@@ -114,7 +148,7 @@ func (c *hchan) trySend(elem unsafe.Pointer) outcome {
 func (c *hchan) tryRecv(elem unsafe.Pointer) outcome {
 	var sender *sudog
 	if c.sendq.first != nil {
-		sender = c.sendq.claim(true)
+		sender = c.sendq.claim()
 	}
 	switch {
 	case c.qcount > 0:
@@ -134,7 +168,6 @@ func (c *hchan) tryRecv(elem unsafe.Pointer) outcome {
 	case sender != nil:
 		c.move(elem, sender.elem)
 	case c.closed:
-		c.zero(elem)
 		return outcome{done: true, closed: true}
 	default:
 		return outcome{}
@@ -145,7 +178,7 @@ func (c *hchan) tryRecv(elem unsafe.Pointer) outcome {
 // wait parks in one of the channel's queues, and releases its lock.
 func (c *hchan) wait(q *waitq, elem unsafe.Pointer, reason waitReason) outcome {
 	s := &getg().sudog
-	s.elem, s.isSelect = elem, false
+	s.elem, s.isSelect, s.success = elem, false, false
 	q.enqueue(s)
 	if c.bubble != nil {
 		reason |= waitInBubble
@@ -216,6 +249,9 @@ func chanrecv(c *hchan, elem unsafe.Pointer, block bool) (selected, received boo
 		c.lock.unlock()
 		result.finish()
 	}
+	if result.closed {
+		c.zero(elem)
+	}
 	if c.timer != nil && block {
 		c.timer.afterWait()
 	}
@@ -228,22 +264,13 @@ func closechan(c *hchan) {
 	}
 	c.checkBubble("close of synctest channel")
 	c.lock.lock()
-	if c.closed {
-		c.lock.unlock()
-		panic(plainError("close of closed channel"))
-	}
+	again, senders, receivers := c.closed, c.sendq.seize(), c.recvq.seize() // a closed channel has no waiters
 	c.closed = true
-	var woken gList
-	for s := c.recvq.claim(false); s != nil; s = c.recvq.claim(false) {
-		c.zero(s.elem)
-		woken.push(s.g)
-	}
-	for s := c.sendq.claim(false); s != nil; s = c.sendq.claim(false) {
-		woken.push(s.g)
-	}
 	c.lock.unlock()
-	for woken.size != 0 {
-		ready(woken.pop())
+	wakeSeized(senders)
+	wakeSeized(receivers)
+	if again {
+		panic(plainError("close of closed channel"))
 	}
 }
 

@@ -54,6 +54,8 @@ func selectgo(cases *scase, order *uint16, _ *uintptr, sends, receives int, bloc
 	}
 	if result.closed && chosen < sends {
 		panic(plainError("send on closed channel"))
+	} else if result.closed {
+		s.cases[chosen].c.zero(s.cases[chosen].elem)
 	}
 	return chosen, chosen >= sends && !result.closed
 }
@@ -162,7 +164,7 @@ func (s *selection) wait() (chosen int, result outcome) {
 			place = place.more
 		}
 		if sc.c != nil {
-			place.elem, place.isSelect = sc.elem, true
+			place.elem, place.isSelect, place.success = sc.elem, true, false
 			s.queue(i).enqueue(place)
 			if sc.c.bubble == nil {
 				reason = waitSelect

@@ -4,6 +4,10 @@
 //
 // A semaphore is a bare uint32 in user memory, so its waiters live here, in a table keyed by address.
 // A goroutine is in at most one bucket, and only while its status is waiting.
+//
+// A semaphore has either permits or waiters, never both. Its word holds the number of permits, or else
+// hasWaiters, which is set and cleared only under the bucket's lock. A release that finds waiters gives
+// its permit straight to the first. So whoever is woken has one, and without waiters no one looks at the table.
 
 package runtime
 
@@ -16,13 +20,15 @@ import (
 // the way down is spelt by the bits of the address's hash. So it stays shallow without being balanced.
 // The other waiters follow by next, and the first one's prev is the last.
 type semaBucket struct {
-	lock    mutex
-	waiters atomic.Uint32
-	root    *sudog
-	_       [48]byte
+	lock mutex
+	root *sudog
+	_    [48]byte
 }
 
-const semaBucketBits = 6
+const (
+	semaBucketBits = 6
+	hasWaiters     = ^uint32(0)
+)
 
 var semaTable [1 << semaBucketBits]semaBucket
 
@@ -87,71 +93,76 @@ func detachLeaf(link **sudog) *sudog {
 	}
 }
 
-func trySemacquire(addr *uint32) bool {
-	for count := atomic.Load(addr); count != 0; count = atomic.Load(addr) {
-		if atomic.Cas(addr, count, count-1) {
-			return true
+// takePermit fails if there is none. Under the bucket's lock, the caller can have it announce a waiter then.
+func takePermit(addr *uint32, announce bool) bool {
+	for {
+		// With no permit, taking one leaves -1, which is hasWaiters.
+		if count := atomic.Load(addr); count == hasWaiters || count == 0 && !announce {
+			return false
+		} else if atomic.Cas(addr, count, count-1) {
+			return count != 0
 		}
 	}
-	return false
 }
 
 func semacquire(addr *uint32, front bool, reason waitReason) {
-	b, s := semaBucketOf(addr), &getg().sudog
-	for !trySemacquire(addr) {
-		b.lock.lock()
-		b.waiters.Add(1) // before the second try, so that a release cannot slip between
-		if trySemacquire(addr) {
-			b.waiters.Add(-1)
-			b.lock.unlock()
-			return
-		}
-		b.enqueue(addr, s, front)
-		if !hasGoroutines { // no one can release it
-			beginPark(reason)
-			mcall(func(gp *g) { dropg(gp); deadlock() })
-		}
-		b.park(reason)
-		if s.success {
-			return
-		}
+	if takePermit(addr, false) {
+		return
 	}
+	if !hasGoroutines { // no one can release it
+		beginPark(reason)
+		mcall(func(gp *g) { dropg(gp); deadlock() })
+	}
+	semaBucketOf(addr).park(addr, front, reason)
 }
 
 //go:noinline
-func (b *semaBucket) park(reason waitReason) { goparkunlock(&b.lock, reason) }
+func (b *semaBucket) park(addr *uint32, front bool, reason waitReason) {
+	b.lock.lock()
+	if takePermit(addr, true) {
+		b.lock.unlock()
+		return
+	}
+	b.enqueue(addr, &getg().sudog, front)
+	goparkunlock(&b.lock, reason)
+}
 
 // chargeWaker is set along with timedPark.
 var chargeWaker func(waiter *g)
 
-// semrelease wakes a waiter. With handoff, it gets the count before anyone else can, and runs at once.
-func semrelease(addr *uint32, handoff bool) {
-	atomic.Xadd(addr, 1)
-	b := semaBucketOf(addr)
-	if b.waiters.Load() != 0 {
-		b.wake(addr, handoff)
+// semrelease adds a permit. With yield, a waiter that gets it runs at once.
+func semrelease(addr *uint32, yield bool) {
+	for done := false; !done; {
+		if count := atomic.Load(addr); count == hasWaiters {
+			done = semaBucketOf(addr).wake(addr, yield)
+		} else {
+			done = atomic.Cas(addr, count, count+1)
+		}
 	}
 }
 
+// wake gives a permit to the first waiter. It fails if other releases have woken them all meanwhile.
+//
 //go:noinline
-func (b *semaBucket) wake(addr *uint32, handoff bool) {
+func (b *semaBucket) wake(addr *uint32, yield bool) bool {
 	b.lock.lock()
 	s := b.dequeue(addr)
-	if s != nil {
-		b.waiters.Add(-1)
+	// The word may be a copy of one with waiters, so it is put right even if there was none.
+	if (s == nil || s.next == nil) && *addr == hasWaiters {
+		*addr = 0 // nothing changes this value without the lock
 	}
 	b.lock.unlock()
-	if s != nil {
-		handedOff := handoff && trySemacquire(addr)
-		s.success = handedOff
-		if chargeWaker != nil {
-			chargeWaker(s.g)
-		}
-		wakeWaiter(s)
-		if handedOff && preemptible() {
-			mcall(yieldLocally)
-		}
+	if s == nil {
+		return false
 	}
+	if chargeWaker != nil {
+		chargeWaker(s.g)
+	}
+	wakeWaiter(s.g)
+	if yield && preemptible() {
+		mcall(yieldLocally)
+	}
+	return true
 }
 
 // yieldLocally is yield to the back of this P's own queue.

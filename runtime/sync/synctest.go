@@ -49,25 +49,45 @@ func (e bubbleDeadlock) Error() string {
 	return "deadlock: all goroutines in bubble are blocked"
 }
 
+// Run is a visit to a new bubble, during which the visitor keeps its clock.
+//
 //go:linkname synctest_Run internal/synctest.Run
 func synctest_Run(f func()) {
-	gp := getg()
-	if godebug("asynctimerchan") == "1" {
+	b, pc := newBubble(), sys.GetCallerPC()
+	if godebug("asynctimerchan") == "1" { // then time decides by itself when a timer's channel is ready
 		panic("synctest.Run not supported with asynctimerchan!=0")
-	}
-	if gp.bubble != nil {
+	} else if !b.visit(func() { b.keepTime(f, pc) }) {
 		panic("synctest.Run called from within a synctest bubble")
+	} else if b.members.Load() != 0 {
+		panic(bubbleDeadlock{b})
 	}
-	b := newBubble(gp)
-	gp.bubble = b
-	pc := sys.GetCallerPC()
+}
+
+// newBubble makes an empty bubble, which nothing else knows of until it is opened.
+//
+//go:noinline
+func newBubble() *bubble { return &bubble{blocked: (*bubble).block, exited: (*bubble).leave} }
+
+// visit calls f inside the bubble, though the caller is no member. It fails if the caller is in one already.
+func (b *bubble) visit(f func()) bool {
+	gp := getg()
+	outside := gp.bubble == nil
+	if outside {
+		defer func() { gp.bubble = nil }()
+		gp.bubble = b
+		f()
+	}
+	return outside
+}
+
+// keepTime starts main, as if by a go statement at pc, and moves the clock on until nothing more can happen.
+func (b *bubble) keepTime(main func(), pc uintptr) {
+	b.open()
 	systemstack(func() {
 		needThreads()
-		b.main = spawn(*(**funcval)(unsafe.Pointer(&f)), gp, pc)
-		b.running.Add(1)
+		b.main = spawn(*(**funcval)(unsafe.Pointer(&main)), b.root, pc)
 		makeRunnable(b.main)
 	})
-
 	for {
 		goparkunlock(nil, waitBubbleRun)
 		next := b.timers.earliest.Load()
@@ -77,23 +97,15 @@ func synctest_Run(f func()) {
 		b.timers.fakeNow = max(next, b.timers.fakeNow)
 		b.timers.run(b.timers.fakeNow)
 	}
-	gp.bubble = nil
 	b.close()
-
-	if b.members.Load() != 0 {
-		panic(bubbleDeadlock{b})
-	}
 }
 
-//go:noinline
-func newBubble(root *g) *bubble {
-	b := &bubble{id: lastBubbleID.Add(1), root: root, blocked: (*bubble).block, exited: (*bubble).leave}
-	b.running.Store(1)
-	b.timers.fakeNow = bubbleEpoch
+func (b *bubble) open() {
+	b.id, b.root, b.timers.fakeNow = lastBubbleID.Add(1), getg(), bubbleEpoch
+	b.running.Store(2) // the root and the main goroutine
 	bubbleQueues.lock.lock()
 	b.timers.next, bubbleQueues.list = bubbleQueues.list, &b.timers
 	bubbleQueues.lock.unlock()
-	return b
 }
 
 func (b *bubble) close() {
@@ -162,13 +174,9 @@ func synctest_release(b any) { b.(*bubble).block() }
 
 //go:linkname synctest_inBubble internal/synctest.inBubble
 func synctest_inBubble(b any, f func()) {
-	gp := getg()
-	if gp.bubble != nil {
+	if !b.(*bubble).visit(f) {
 		panic("goroutine is already bubbled")
 	}
-	gp.bubble = b.(*bubble)
-	defer func() { gp.bubble = nil }()
-	f()
 }
 
 // How a value, such as a WaitGroup, stands to the current bubble.

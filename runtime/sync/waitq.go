@@ -1,6 +1,6 @@
 //go:build mote
 
-// Wait queues, as channels, select, semaphores and sync.Cond use them.
+// Wait queues, as channels, select and semaphores use them.
 //
 // A goroutine waits for one thing at a time, so its place in a queue is part of its g. Only a select needs more, and
 // chains them to that one. The lock of whatever holds the queue guards the sudogs in it.
@@ -16,10 +16,9 @@ type sudog struct {
 	elem       unsafe.Pointer // what to send, where to receive, or the semaphore
 	more       *sudog         // the g's next one
 	children   [2]*sudog      // see semaBucket
-	ticket     uint32         // see notifyList
 	isSelect   bool
 	queued     bool
-	success    bool // the channel was not closed, or the semaphore was handed over
+	success    bool // a partner completed the channel operation; otherwise the channel was closed
 }
 
 type waitq struct{ first, last *sudog }
@@ -49,11 +48,11 @@ func (q *waitq) remove(s *sudog) {
 }
 
 // wakeWaiter wakes a goroutine that waits in package sync.
-func wakeWaiter(s *sudog) {
-	if gp := s.g; gp.bubble != nil && gp.bubble != getg().bubble && gp.waitreason.durable() {
+func wakeWaiter(gp *g) {
+	if gp.bubble != nil && gp.bubble != getg().bubble && gp.waitreason.durable() {
 		wrongBubble("semaphore wake of synctest goroutine")
 	}
-	ready(s.g)
+	ready(gp)
 }
 
 // A g keeps the sudogs of its selects, unless they are more than this.

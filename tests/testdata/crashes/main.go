@@ -13,6 +13,8 @@ import (
 	"runtime/pprof"
 	"sync"
 	"syscall"
+	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mote/mote/tests/internal/cases"
@@ -110,6 +112,13 @@ var _ = cases.Crash("unstarted", func() {
 
 var _ = cases.Crash("labels", func() {
 	pprof.Do(context.Background(), pprof.Labels("path", "/a_b.1", "two words", "é\n"), func(context.Context) { panic("labelled") })
+})
+
+// The report shows the goroutines of the bubble at any level.
+var _ = cases.Crash("bubble-deadlock", func() {
+	testing.Main(nil, []testing.InternalTest{{Name: "Test", F: func(t *testing.T) {
+		synctest.Test(t, func(*testing.T) { go bystander(make(chan int)) })
+	}}}, nil, nil)
 })
 
 //go:noinline

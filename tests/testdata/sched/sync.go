@@ -111,6 +111,45 @@ var _ = cases.Add("cond", func() {
 	})
 })
 
+// An unlockHook is a Locker whose Unlock runs between a waiter's joining the queue and its parking.
+type unlockHook func()
+
+func (unlockHook) Lock()     {}
+func (h unlockHook) Unlock() { h() }
+
+var _ = cases.Add("cond-unlock-does-anything", func() {
+	var outer, inner sync.Cond
+	inner.L = unlockHook(inner.Signal)
+	for _, unlock := range []unlockHook{
+		outer.Signal,
+		outer.Broadcast,
+		func() { time.Sleep(time.Millisecond); outer.Signal() },
+		func() { inner.Wait(); inner.Wait(); outer.Broadcast() },
+		func() {
+			cases.Try("abandoned", sync.NewCond(unlockHook(func() { panic("in Unlock") })).Wait)
+			inner.Wait()
+			outer.Signal()
+		},
+	} {
+		outer.L = unlock
+		outer.Wait()
+		outer.Wait()
+		fmt.Println("woken twice")
+	}
+
+	// A signal belongs to the earliest waiter, though a later one parks first.
+	proceed, woken := make(chan int), make(chan string)
+	outer.L = unlockHook(func() { <-proceed })
+	park("chan receive", func() { outer.Wait(); woken <- "early" })
+	outer.L = unlockHook(func() {})
+	park("sync.Cond.Wait", func() { outer.Wait(); woken <- "late" })
+	outer.Signal()
+	close(proceed)
+	fmt.Println(<-woken)
+	outer.Broadcast()
+	fmt.Println(<-woken)
+})
+
 var _ = cases.Add("once-pool-map", func() {
 	var calls atomic.Int32
 	var table sync.Map

@@ -133,6 +133,7 @@ var _ = cases.Hidden("settings", func() { panic(fmt.Sprint(os.Environ(), fips140
 
 var _ = cases.Hidden("long-wait", func() {
 	runtime.GC()
+	runtime.GC() // stock Go dates a wait from the collection before the one that finds it
 	time.Sleep(time.Minute + time.Second)
 	panic("late")
 })

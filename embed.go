@@ -5,7 +5,7 @@ package mote
 import "embed"
 
 // Tree holds the runtime, the lean os, and the command's own packages and requirements,
-// whose hash tells one version of the packer from another.
+// whose hash tells one version of the linker from another.
 //
 //go:embed rt0 asm runtime os internal go.mod
 var Tree embed.FS

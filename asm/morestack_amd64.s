@@ -3,7 +3,7 @@
 // Calling morestack for a function whose arguments are in registers.
 //
 // They have to wait in the caller's frame, where the stack maps describe them. The compiler ends each function with
-// its own code for that. Where the arguments are N words in a row, internal/prune puts a call of morestackN in its place.
+// its own code for that. Where the arguments are N words in a row, the linker puts a call of morestackN in its place.
 // These count as wrappers, so that a profile shows the function that stopped here.
 
 #include "textflag.h"

@@ -20,7 +20,7 @@ func TestSizes(t *testing.T) {
 		{"echo", "", 156},
 		{"cat", "", 160},
 		{"args", "", 279},
-		{"echo", "-lean -strip", 79},
+		{"echo", "-lean -strip", 81},
 		{"cat", "-lean -strip", 89},
 		{"args", "-lean -strip", 214},
 		{"httpserver", "", 2970},

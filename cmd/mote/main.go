@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"syscall"
 
@@ -21,7 +22,11 @@ import (
 type usageError struct{ error }
 
 func main() {
-	if err := dispatch(os.Args[1:]); err != nil {
+	run := dispatch
+	if filepath.Base(os.Args[0]) == hook.LinkerName {
+		run = hook.Linker
+	}
+	if err := run(os.Args[1:]); err != nil {
 		os.Exit(report(err))
 	}
 }

@@ -129,7 +129,7 @@ func (o *Options) resolve(target []string, dir string, status *progress) ([]*sub
 }
 
 // rewrite makes a file anew. How its pages entered the page cache decides how
-// many of them one fault maps, and the linker and the packer write differently.
+// many of them one fault maps, and Go's linker and ours write differently.
 func rewrite(path string) error {
 	data, err := os.ReadFile(path)
 	if err != nil {

@@ -3,20 +3,19 @@ package build
 // Builds that are made only to be looked into. Each takes an empty scratch directory.
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/mote/mote/internal/goargs"
-	"github.com/mote/mote/internal/pack"
+	"github.com/mote/mote/internal/hook"
+	"github.com/mote/mote/internal/link"
 )
 
-// PackOptions returns how the command line asks for programs to be packed.
-func (b *Build) PackOptions() pack.Options { return b.hooks.Pack }
-
-// Inspect builds the debug twin of one main package in a scratch directory, which lasts while look runs.
-func Inspect(args *goargs.Args, look func(b *Build, scratch, twin string) error) error {
+// Inspect prepares a build, and gives look a scratch directory, which lasts while it runs.
+func Inspect(args *goargs.Args, look func(b *Build, scratch string) error) error {
 	scratch, err := os.MkdirTemp("", "mote-inspect-")
 	if err != nil {
 		return err
@@ -26,16 +25,16 @@ func Inspect(args *goargs.Args, look func(b *Build, scratch, twin string) error)
 	if err != nil {
 		return err
 	}
-	twin, err := b.DebugTwin(scratch)
-	if err != nil {
-		return err
-	}
-	return look(b, scratch, twin)
+	return look(b, scratch)
 }
 
 // DebugTwin builds one main package as if -debug were given, and returns the executable's path.
 func (b Build) DebugTwin(scratch string) (string, error) {
-	b.hooks.Pack.Debug = true
+	b.hooks.Mode.Debug = true
+	return b.oneProgram(scratch)
+}
+
+func (b *Build) oneProgram(scratch string) (string, error) {
 	output := filepath.Join(scratch, "mote")
 	if err := b.goWith([]string{"-o=" + output + "/"}, nil); err != nil {
 		return "", err
@@ -47,24 +46,29 @@ func (b Build) DebugTwin(scratch string) (string, error) {
 	return filepath.Join(output, programs[0].Name()), nil
 }
 
-// References returns the linker's -dumpdep for a program that is known to build.
-func (b *Build) References(scratch string) (string, error) {
-	cmd, err := b.moteGo("build", b.inspectArgs(filepath.Join(scratch, "references"), "-dumpdep")...)
+// Report builds one main package, and returns the executable's name and what link.Inquire says about it.
+func (b Build) Report(scratch, why string) (name string, report *link.Report, err error) {
+	b.hooks.Inquiry = hook.Inquiry{File: filepath.Join(scratch, "report"), Why: why}
+	path, err := b.oneProgram(scratch)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
-	dump, err := cmd.CombinedOutput()
-	return string(dump), err
+	encoded, err := os.ReadFile(b.hooks.Inquiry.File)
+	if err == nil {
+		err = json.Unmarshal(encoded, &report)
+	}
+	return filepath.Base(path), report, err
 }
 
 // StockSize returns the size of the same program on the stock runtime. To be fair,
 // it too goes without symbols and DWARF, unless the build is for debugging.
 func (b *Build) StockSize(scratch string) (int, error) {
 	output, ldflags := filepath.Join(scratch, "stock"), "-s -w"
-	if b.hooks.Pack.Debug {
+	if b.hooks.Mode.Debug {
 		ldflags = ""
 	}
-	if err := runInForeground(b.stockGo("build", b.inspectArgs(output, ldflags)...)); err != nil {
+	flags := []string{"-o=" + output, "-ldflags=" + b.settings.Get("ldflags") + " " + ldflags}
+	if err := runInForeground(b.stockGo("build", slices.Concat(b.plainFlags(), flags, b.args.Packages)...)); err != nil {
 		return 0, err
 	}
 	info, err := os.Stat(output)
@@ -72,9 +76,4 @@ func (b *Build) StockSize(scratch string) (int, error) {
 		return 0, err
 	}
 	return int(info.Size()), nil
-}
-
-// inspectArgs returns the user's arguments with an output file and more flags for the linker.
-func (b *Build) inspectArgs(output, ldflags string) []string {
-	return slices.Concat(b.plainFlags(), []string{"-o=" + output, "-ldflags=" + b.settings.Get("ldflags") + " " + ldflags}, b.args.Packages)
 }

@@ -22,7 +22,7 @@ func (b *Build) readSettings() (err error) {
 	if err := refuseUnsupported(b.settings); err != nil {
 		return err
 	}
-	for name, on := range map[string]*bool{"check": &b.check, "lean": &b.lean, "debug": &b.hooks.Pack.Debug, "strip": &b.hooks.Pack.Strip} {
+	for name, on := range map[string]*bool{"check": &b.check, "lean": &b.lean, "debug": &b.hooks.Mode.Debug, "strip": &b.hooks.Mode.Strip} {
 		if *on, err = b.args.Flags.On(name); err != nil {
 			return err
 		}
@@ -75,14 +75,14 @@ func (b *Build) configureHooks() (err error) {
 			h.UserEnv = append(h.UserEnv, name+"="+value)
 		}
 	}
-	h.PackerID, err = packerID()
+	h.LinkerID, err = linkerID()
 	return err
 }
 
-// packerID hashes the sources of all that shapes a linked program. A hash of
+// linkerID hashes the sources of all that shapes a linked program. A hash of
 // our executable would do for the cache, but it ends up in every program's
 // build ID, and two installations of one mote must give the same bytes.
-func packerID() (string, error) {
+func linkerID() (string, error) {
 	sources, err := goroot.ReadSources(mote.Tree, "internal", "runtime")
 	if err != nil {
 		return "", err

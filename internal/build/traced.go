@@ -11,7 +11,7 @@ import (
 // Traced returns the same build with the runtime's tracing on.
 func (b Build) Traced() *Build {
 	b.userTags = append(slices.Clone(b.userTags), "motetrace")
-	b.hooks.Pack.Debug = true
+	b.hooks.Mode.Debug = true
 	return &b
 }
 

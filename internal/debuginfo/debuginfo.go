@@ -14,6 +14,7 @@ import (
 
 	"github.com/mote/mote"
 	"github.com/mote/mote/internal/goroot"
+	"github.com/mote/mote/internal/link/funcs"
 	"github.com/mote/mote/internal/linked"
 )
 
@@ -154,9 +155,11 @@ func (p *Program) SymbolAt(addr uint64) (name string, start uint64) {
 func (p *Program) Started(pc uint64) string {
 	if f := p.FuncAt(pc); f != nil && f.Wrapped != 0 {
 		pc = f.Wrapped
+	} else if f != nil && f.Wrapper && len(f.Inlines) > 0 { // it is inlined there, and has no code of its own
+		return f.Inlines[0].Name
 	}
 	name, _ := p.SymbolAt(pc)
-	return linked.ShortName(name)
+	return funcs.ShortName(name)
 }
 
 // InitPackage returns the import path of the package that an initialiser belongs to.

@@ -48,7 +48,13 @@ func ParseOptions(words []string) (*Options, error) {
 
 // Run builds the program and tells its story. The program has our descriptors, and runs to its end.
 func (o *Options) Run() error {
-	return build.Inspect(o.build, func(_ *build.Build, _, path string) error { return o.tellStory(path) })
+	return build.Inspect(o.build, func(b *build.Build, scratch string) error {
+		path, err := b.DebugTwin(scratch)
+		if err != nil {
+			return err
+		}
+		return o.tellStory(path)
+	})
 }
 
 func (o *Options) tellStory(path string) error {

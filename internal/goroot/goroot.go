@@ -28,9 +28,6 @@ func Derive(c cache.Cache, stock *toolchain.Toolchain, tree fs.FS, lean bool) (d
 	if err != nil {
 		return "", false, err
 	}
-	if lean {
-		ours.amend(stock.GOROOT, leanChanges(stock.GOROOT))
-	}
 	name := stock.Release() + "-" + ours.Sum(layoutVersion, stock.GOROOT, stock.GOVERSION)
 	return c.Ensure(cache.GOROOTs, name, func(dir string) error {
 		return newMerge(stock.GOROOT, dir, ours).run()

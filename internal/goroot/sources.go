@@ -130,6 +130,9 @@ func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 // isExtra reports whether a file joins the sources of a standard package instead of replacing them.
 func isExtra(name string) bool { return strings.HasSuffix(name, "_extra.go") }
 
+// isAmendment reports whether a file of ours takes the place of its namesake only, not of its whole package.
+func isAmendment(name string) bool { return path.Dir(name) == "src/syscall" }
+
 func isSource(name string) bool {
 	ext := path.Ext(name)
 	return ext == ".go" || ext == ".s" || ext == ".h"

@@ -1,8 +1,8 @@
 // Package hook is the part of mote that the go command calls back.
 //
-// As -toolexec it stands before the compiler and the linker. It sees their
-// final arguments, so the user's -gcflags and -ldflags need no merging, and no
-// link can avoid the packer. As -exec it stands before a test binary or a
+// As -toolexec it stands before the compiler, and in place of the linker. It
+// sees their final arguments, so the user's -gcflags and -ldflags need no
+// merging. As -exec it stands before a test binary or a
 // program to be run.
 package hook
 
@@ -16,8 +16,8 @@ import (
 
 	"github.com/mote/mote/internal/cache"
 	"github.com/mote/mote/internal/goargs"
+	"github.com/mote/mote/internal/link"
 	"github.com/mote/mote/internal/output"
-	"github.com/mote/mote/internal/pack"
 )
 
 // Verb is the first argument with which the go command starts mote.
@@ -41,8 +41,9 @@ const (
 type Config struct {
 	GoVersion   string
 	StockGOROOT string
-	PackerID    string // changes whenever the packer's output may
-	Pack        pack.Options
+	LinkerID    string // changes whenever the linker's output may
+	Mode        link.Mode
+	Inquiry     Inquiry
 	Toolexec    []string // the user's own -toolexec
 	Exec        []string // the user's own -exec
 	Overridden  []string // the names of the variables that mote sets for the go command
@@ -67,11 +68,21 @@ func Command(role Role) (string, error) {
 	return goargs.Join(self, Verb, string(role))
 }
 
+var errNotFromGo = errors.New("only the go command, started by mote, calls mote " + Verb)
+
+func readConfig() (*Config, error) {
+	c := new(Config)
+	if json.Unmarshal([]byte(os.Getenv(configVar)), c) != nil {
+		return nil, errNotFromGo
+	}
+	return c, nil
+}
+
 // Main runs a hook. args are those after Verb.
 func Main(args []string) error {
-	c := new(Config)
-	if len(args) < 2 || json.Unmarshal([]byte(os.Getenv(configVar)), c) != nil {
-		return errors.New("only the go command, started by mote, calls mote " + Verb)
+	c, err := readConfig()
+	if err != nil || len(args) < 2 {
+		return errNotFromGo
 	}
 	switch role, command := Role(args[0]), args[1:]; role {
 	case Tool:

@@ -1,84 +1,106 @@
 package hook
 
-// What the tool hook does around the linker.
+// The tool hook's stand-in for Go's linker.
 
 import (
-	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"runtime/debug"
+	"runtime/pprof"
 	"slices"
-	"strings"
 
-	"github.com/mote/mote/internal/object"
-	"github.com/mote/mote/internal/pack"
-	"github.com/mote/mote/internal/prune"
+	"github.com/mote/mote/internal/link"
 )
 
-// link prunes, links and packs. The output is still in the go command's work
-// directory, so a failure here leaves the user's files as they were.
-func (c *Config) link(command []string) error {
-	debug.SetGCPercent(400) // nearly all that is allocated stays in use until the process ends
-	importcfg := valueOf(command, "-importcfg")
-	config, err := os.ReadFile(importcfg)
-	if err != nil {
-		return err
-	}
-	if err := checkLink(config); err != nil {
-		return err
-	}
-	flags := append([]string{"-linkmode=internal"}, pack.LinkFlags(c.Pack)...)
-	if os.Getenv("GOROOT") != "" { // cleared by -trimpath
-		// A program that looks for Go's sources or tools wants the stock ones.
-		flags = append(flags, "-X=runtime.defaultGOROOT="+c.StockGOROOT)
-	}
-	scratch, err := os.MkdirTemp(filepath.Dir(importcfg), "pruned")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	if command, err = c.prune(command, config, scratch); err != nil {
-		return err
-	}
-	mainArchive := len(command) - 1
-	if err := c.toolCmd(slices.Insert(command, mainArchive, flags...)).Run(); err != nil {
-		return err
-	}
-	return pack.File(valueOf(command, "-o"), c.Pack)
+// LinkerName is the name under which mote is started by the user's own -toolexec, which takes it for Go's linker.
+const LinkerName = "link"
+
+// An Inquiry asks the link for a report as well.
+type Inquiry struct {
+	File string // where to put it, as JSON; empty for no report
+	Why  string // as for link.Inquire
 }
 
-// prune returns the linker's command line for the pruned program, whose files it puts in scratch.
-func (c *Config) prune(command []string, config []byte, scratch string) ([]string, error) {
-	if cmp.Or(valueOf(command, "-strictdups"), "0") != "0" {
-		return command, nil // the linker is to compare definitions as the compiler wrote them
+// Linker is mote's main function when it is started under LinkerName.
+func Linker(args []string) error {
+	c, err := readConfig()
+	if err != nil {
+		return err
 	}
-	mainArchive := command[len(command)-1]
-	packages := []object.Package{{Path: "main", File: mainArchive}}
-	for line := range strings.Lines(string(config)) {
-		entry, isPackage := strings.CutPrefix(strings.TrimSpace(line), "packagefile ")
-		if path, file, _ := strings.Cut(entry, "="); isPackage && file != mainArchive {
-			packages = append(packages, object.Package{Path: path, File: file})
+	if slices.Equal(args, []string{"-V=full"}) {
+		_, err := fmt.Println(LinkerName, "version", c.GoVersion)
+		return err
+	}
+	return c.linkHere(args)
+}
+
+// asLinker calls use with a command line that starts with a link to mote, in place of Go's linker.
+func asLinker(command []string, use func(command []string) error) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
+	dir, err := os.MkdirTemp("", "mote-link-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	linker := filepath.Join(dir, LinkerName)
+	if err := os.Symlink(self, linker); err != nil {
+		return err
+	}
+	return use(append([]string{linker}, command[1:]...))
+}
+
+// link writes to the go command's work directory, so a failure here leaves the user's files as they were.
+func (c *Config) link(command []string) error {
+	if len(c.Toolexec) == 0 {
+		return c.linkHere(command[1:])
+	}
+	return asLinker(command, func(command []string) error { return c.toolCmd(command).Run() })
+}
+
+func (c *Config) linkHere(args []string) error {
+	debug.SetGCPercent(-1) // nearly all that is allocated stays in use until the process ends
+	flags, err := link.ParseFlags(args)
+	if err != nil {
+		return err
+	}
+	const cgo = "runtime/cgo"
+	if flags.Imports(cgo) && os.Getenv("TOOLEXEC_IMPORTPATH") != cgo+".test" {
+		return fmt.Errorf("package %s needs cgo, which is not supported; drop the import, or use go build", cgo)
+	}
+	if flags.CPUProfile != "" {
+		stop, err := startProfile(flags.CPUProfile)
+		if err != nil {
+			return err
 		}
+		defer stop()
 	}
-	entry := cmp.Or(valueOf(command, "-E"), "_rt0_amd64_linux")
-	packages, err := prune.Packages(packages, prune.Options{GOROOT: c.StockGOROOT, Entry: entry, DWARF: c.Pack.Debug, Scratch: scratch})
+	opts := link.Options{Mode: c.Mode, Flags: flags, GOROOT: c.StockGOROOT, SourceRoot: os.Getenv("GOROOT"), Log: os.Stdout}
+	if c.Inquiry.File == "" {
+		return link.Link(opts)
+	}
+	report, err := link.Inquire(opts, c.Inquiry.Why)
+	if err != nil {
+		return err
+	}
+	encoded, err := json.Marshal(report)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(c.Inquiry.File, encoded, 0o600)
+}
+
+func startProfile(path string) (stop func(), err error) {
+	f, err := os.Create(path)
 	if err != nil {
 		return nil, err
 	}
-	for _, pkg := range packages[1:] { // of two lines for a package, the later counts
-		config = fmt.Appendf(config, "\npackagefile %s=%s", pkg.Path, pkg.File)
-	}
-	path := filepath.Join(scratch, "importcfg")
-	return slices.Concat(command[:len(command)-1], []string{"-importcfg", path, packages[0].File}), os.WriteFile(path, config, 0o666)
-}
-
-// checkLink refuses programs that need a dynamic loader.
-func checkLink(config []byte) error {
-	const path = "runtime/cgo"
-	ownTest := os.Getenv("TOOLEXEC_IMPORTPATH") == path+".test"
-	if !ownTest && strings.Contains(string(config), "packagefile "+path+"=") {
-		return fmt.Errorf("package %s needs cgo, which is not supported; drop the import, or use go build", path)
-	}
-	return nil
+	return func() {
+		pprof.StopCPUProfile()
+		f.Close()
+	}, pprof.StartCPUProfile(f)
 }

@@ -95,22 +95,31 @@ func coverCommand(command []string) []string {
 // -toolexec may have something to say, wins back the time that mote adds to a build.
 func (c *Config) identify(tool string, command []string) error {
 	id := tool + " version " + c.GoVersion
-	if len(c.Toolexec) > 0 {
+	ask := func(command []string) error {
 		cmd := c.toolCmd(command)
 		cmd.Stdout = nil
 		out, err := cmd.Output()
-		if err != nil {
-			return err
-		}
 		id = strings.TrimSpace(string(out))
+		return err
+	}
+	var err error
+	switch {
+	case len(c.Toolexec) == 0:
+	case tool == LinkerName:
+		err = asLinker(command, ask)
+	default:
+		err = ask(command)
+	}
+	if err != nil {
+		return err
 	}
 	switch tool {
 	case "compile":
 		id += fmt.Sprint(" mote ", noBarriers, smallMapsApart, runtimeRules)
 	case "link":
-		id += fmt.Sprintf(" mote %s %+v", c.PackerID, c.Pack)
+		id += fmt.Sprintf(" mote %s %+v", c.LinkerID, c.Mode)
 	}
-	_, err := fmt.Println(id)
+	_, err = fmt.Println(id)
 	return err
 }
 

@@ -1,5 +1,5 @@
-// Package linked reads an executable as Go's linker wrote it for linux/amd64:
-// its sections and symbols, its pclntab, and the rest of its moduledata.
+// Package linked reads an executable that was built with -debug: its symbols, and its functions from the pclntab.
+// Every version of mote has written those alike, so it reads the files of older ones too.
 //
 // Parse decodes and checks everything at once, so that users of a Binary need no
 // error handling, and a damaged file cannot make them fail or loop.
@@ -9,26 +9,28 @@ import (
 	"bytes"
 	"cmp"
 	"debug/elf"
+	"encoding/binary"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
+
+	"github.com/mote/mote/internal/link/funcs"
+	"github.com/mote/mote/internal/link/known"
+	"github.com/mote/mote/internal/link/pclntab"
 )
 
 // A Binary is a parsed executable.
 type Binary struct {
-	File    []byte
 	ELF     *elf.File
-	Loaded  []*elf.Section // those with an address and a size, in order of address
-	Symbols []elf.Symbol   // in order of address
-	Funcs   []Func         // in order of address; each ends where the next starts
-	Module
+	Symbols []elf.Symbol // in order of address
+	Funcs   []funcs.Func // in order of address
+	Inits   []uint64     // the functions that run before main, in order
+	BuildID uint64       // what the program prints when it crashes, if it is stripped
 
+	file   []byte
+	loaded []*elf.Section // those with an address and contents
 	byName map[string]elf.Symbol
 }
-
-// PackedSection holds the packer's tables in a binary for debugging. It is not among the Loaded.
-const PackedSection = ".mote.tables"
 
 // ErrNoSymbols is Parse's error for an executable without a symbol table.
 var ErrNoSymbols = errors.New("it has no symbol table")
@@ -38,18 +40,15 @@ func Parse(file []byte) (*Binary, error) {
 	if !bytes.HasPrefix(file, []byte(elf.ELFMAG)) {
 		return nil, errors.New("not an ELF file")
 	}
-	f, err := elf.NewFile(bytes.NewReader(withoutProgramHeaders(file)))
+	f, err := elf.NewFile(bytes.NewReader(file))
 	if err != nil {
 		return nil, fmt.Errorf("truncated or damaged ELF file: %w", err)
 	}
 	if f.Class != elf.ELFCLASS64 || f.Machine != elf.EM_X86_64 || f.Data != elf.ELFDATA2LSB {
 		return nil, fmt.Errorf("it is for %v, not for amd64", f.Machine)
 	}
-	if f.Type != elf.ET_EXEC || f.SectionByType(elf.SHT_DYNAMIC) != nil {
-		return nil, errors.New("not a static executable at a fixed address")
-	}
-	b := &Binary{File: file, ELF: f}
-	for _, step := range []func() error{b.readSections, b.readSymbols, b.readFuncs, b.readModule} {
+	b := &Binary{file: file, ELF: f}
+	for _, step := range []func() error{b.readSections, b.readSymbols, b.readTables, b.readFuncs} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -57,33 +56,17 @@ func Parse(file []byte) (*Binary, error) {
 	return b, nil
 }
 
-// withoutProgramHeaders returns a copy of an ELF file that claims to have none. When the
-// code does not start on a page the linker gets them wrong, though its sections are right.
-func withoutProgramHeaders(file []byte) []byte {
-	const countField = 56
-	file = bytes.Clone(file)
-	if len(file) >= countField+2 {
-		clear(file[countField:][:2])
-	}
-	return file
-}
-
 func (b *Binary) readSections() error {
 	for _, s := range b.ELF.Sections {
-		size := uint64(len(b.File))
-		if s.Type != elf.SHT_NOBITS && (s.Offset > size || s.FileSize > size-s.Offset) {
-			return fmt.Errorf("truncated or damaged ELF file: section %q lies beyond its end", s.Name)
-		}
-		if s.Flags&elf.SHF_ALLOC == 0 || s.Size == 0 || s.Type == elf.SHT_NOTE || s.Name == PackedSection {
+		if s.Type == elf.SHT_NOBITS {
 			continue
 		}
-		if s.Addr > math.MaxInt32 || s.Size > math.MaxInt32-s.Addr {
-			return fmt.Errorf("section %q lies above 2 GB", s.Name)
+		if size := uint64(len(b.file)); s.Offset > size || s.FileSize > size-s.Offset {
+			return fmt.Errorf("truncated or damaged ELF file: section %q lies beyond its end", s.Name)
 		}
-		if n := len(b.Loaded); n > 0 && s.Addr < b.Loaded[n-1].Addr+b.Loaded[n-1].Size {
-			return fmt.Errorf("damaged ELF file: section %q is out of order", s.Name)
+		if s.Flags&elf.SHF_ALLOC != 0 {
+			b.loaded = append(b.loaded, s)
 		}
-		b.Loaded = append(b.Loaded, s)
 	}
 	return nil
 }
@@ -103,35 +86,55 @@ func (b *Binary) readSymbols() (err error) {
 	return nil
 }
 
+// readTables reads two variables of package table. That for the initialisers holds their list's address and length.
+func (b *Binary) readTables() error {
+	id, list := b.From(b.byName[known.TableVariable+known.BuildID].Value), b.From(b.byName[known.TableVariable+known.InitTasks].Value)
+	if len(id) < 8 || len(list) < 8 {
+		return errors.New("it was not built by mote")
+	}
+	le := binary.LittleEndian
+	tasks, count := b.From(uint64(le.Uint32(list))), int(le.Uint32(list[4:]))
+	for i := range min(count, len(tasks)/8) {
+		b.Inits = append(b.Inits, le.Uint64(tasks[8*i:]))
+	}
+	b.BuildID = le.Uint64(id)
+	return nil
+}
+
+func (b *Binary) readFuncs() (err error) {
+	address := func(name string) uint64 { return b.byName[name].Value }
+	b.Funcs, err = pclntab.Read(b.From, pclntab.Addresses{
+		Table: address(known.Pclntab.Start), FuncData: address(known.FuncData),
+		Code: address(known.Code.Start), Constants: address(known.Constants.Start),
+	})
+	return err
+}
+
 // Symbol finds a symbol by name.
 func (b *Binary) Symbol(name string) (elf.Symbol, bool) {
 	s, ok := b.byName[name]
 	return s, ok
 }
 
-// symbolSize returns the size of the largest symbol at an address.
-func (b *Binary) symbolSize(addr uint64) (size int) {
-	i, _ := slices.BinarySearchFunc(b.Symbols, addr, func(s elf.Symbol, addr uint64) int { return cmp.Compare(s.Value, addr) })
-	for ; i < len(b.Symbols) && b.Symbols[i].Value == addr; i++ {
-		size = max(size, int(b.Symbols[i].Size))
-	}
-	return size
-}
-
-// Contents returns a section's bytes as they are in the file.
-func (b *Binary) Contents(s *elf.Section) []byte {
-	if s.Type == elf.SHT_NOBITS {
-		return nil
-	}
-	return b.File[s.Offset:][:s.FileSize]
-}
-
 // From returns the bytes from an address to the end of its section, or nil if the file has none there.
 func (b *Binary) From(addr uint64) []byte {
-	for _, s := range b.Loaded {
-		if data := b.Contents(s); addr-s.Addr < uint64(len(data)) {
-			return data[addr-s.Addr:]
+	for _, s := range b.loaded {
+		if addr-s.Addr < s.FileSize {
+			end := s.Offset + s.FileSize
+			return b.file[s.Offset+addr-s.Addr : end : end]
 		}
 	}
 	return nil
+}
+
+// FuncAt returns the function that holds an address, or nil.
+func (b *Binary) FuncAt(pc uint64) *funcs.Func {
+	i, found := slices.BinarySearchFunc(b.Funcs, pc, func(f funcs.Func, pc uint64) int { return cmp.Compare(f.Entry, pc) })
+	if !found {
+		i--
+	}
+	if i < 0 || pc-b.Funcs[i].Entry >= uint64(len(b.Funcs[i].Code)) {
+		return nil
+	}
+	return &b.Funcs[i]
 }

@@ -37,6 +37,15 @@ var refused = map[string]string{
 	"sigpanic":            internal, // ours has the name, but finds the fault elsewhere
 }
 
+// Refused returns the symbols that Note objects to even if they are defined.
+func Refused() (symbols []string) {
+	for name := range refused {
+		symbols = append(symbols, "runtime."+name)
+	}
+	slices.Sort(symbols)
+	return symbols
+}
+
 // A Check gathers the references that a program's live code and data make from outside the runtime.
 type Check struct {
 	symbols map[refusal][]string

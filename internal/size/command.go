@@ -7,14 +7,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/mote/mote/internal/build"
 	"github.com/mote/mote/internal/goargs"
-	"github.com/mote/mote/internal/pack"
+	"github.com/mote/mote/internal/link"
 )
 
 // Options are a parsed command line.
@@ -52,26 +50,21 @@ func ParseOptions(words []string) (*Options, error) {
 
 // Run builds the program and prints the answer.
 func (o *Options) Run(w io.Writer) error {
-	return build.Inspect(o.build, func(b *build.Build, scratch, path string) error { return o.answer(w, b, scratch, path) })
+	return build.Inspect(o.build, func(b *build.Build, scratch string) error { return o.answer(w, b, scratch) })
 }
 
-func (o *Options) answer(w io.Writer, b *build.Build, scratch, path string) error {
-	if o.why != "" {
-		return o.explain(w, b, scratch)
-	}
-	twin, err := os.ReadFile(path)
+func (o *Options) answer(w io.Writer, b *build.Build, scratch string) error {
+	program, linked, err := b.Report(scratch, o.why)
 	if err != nil {
 		return err
-	}
-	uses, err := pack.Account(twin, b.PackOptions())
-	if err != nil {
-		return err
+	} else if o.why != "" {
+		return o.explain(w, linked)
 	}
 	stock, err := b.StockSize(scratch)
 	if err != nil {
 		return err
 	}
-	report := newReport(filepath.Base(path), uses, stock)
+	report := newReport(program, linked, stock)
 	if o.json {
 		return writeJSON(w, report)
 	}
@@ -79,19 +72,22 @@ func (o *Options) answer(w io.Writer, b *build.Build, scratch, path string) erro
 	return nil
 }
 
-func (o *Options) explain(w io.Writer, b *build.Build, scratch string) error {
-	references, err := b.References(scratch)
-	if err != nil {
-		return err
+func (o *Options) explain(w io.Writer, linked *link.Report) error {
+	if linked.NotFound != "" {
+		return errors.New(linked.NotFound)
 	}
-	chain, err := parseGraph(references).chain(o.why)
-	if err != nil {
-		return err
+	var chain, reasons, lines []string
+	for _, step := range linked.Chain {
+		line := step.Symbol
+		if step.Reason != "" {
+			line += "  (" + step.Reason + ")"
+		}
+		chain, reasons, lines = append(chain, step.Symbol), append(reasons, step.Reason), append(lines, line)
 	}
 	if o.json {
-		return writeJSON(w, map[string]any{"symbol": o.why, "chain": chain})
+		return writeJSON(w, map[string]any{"symbol": o.why, "chain": chain, "reasons": reasons})
 	}
-	_, err = fmt.Fprintln(w, strings.Join(chain, "\n  -> "))
+	_, err := fmt.Fprintln(w, strings.Join(lines, "\n  -> "))
 	return err
 }
 

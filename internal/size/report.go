@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mote/mote/internal/pack"
+	"github.com/mote/mote/internal/link"
 )
 
 // A Report divides a binary in three ways. Each list adds up to Total and has the largest first.
@@ -20,6 +20,14 @@ type Report struct {
 	Sections []Entry `json:"sections"`
 	Packages []Entry `json:"packages"`
 	Symbols  []Entry `json:"symbols"`
+
+	Reflection *Reflection `json:"reflection,omitempty"`
+}
+
+// Reflection is the cost of the calls of reflect's Method or MethodByName that keep all exported methods.
+type Reflection struct {
+	Bytes   int      `json:"bytes"`
+	Callers []string `json:"callers"`
 }
 
 // An Entry is a section, a package or a symbol. A function's bytes include its record in the tables.
@@ -28,16 +36,20 @@ type Entry struct {
 	Bytes int    `json:"bytes"`
 }
 
-func newReport(program string, uses map[pack.Use]int, stock int) *Report {
+func newReport(program string, linked *link.Report, stock int) *Report {
 	r := &Report{Program: program, Stock: stock}
 	sections, packages, symbols := map[string]int{}, map[string]int{}, map[string]int{}
-	for use, n := range uses {
+	for _, use := range linked.Uses {
+		n := use.Bytes
 		r.Total += n
 		sections[use.Section] += n
 		packages[packageOf(use)] += n
 		symbols[use.Symbol] += n
 	}
 	r.Sections, r.Packages, r.Symbols = largestFirst(sections), largestFirst(packages), largestFirst(symbols)
+	if linked.Reflecting != nil {
+		r.Reflection = &Reflection{linked.ReflectionBytes, linked.Reflecting}
+	}
 	return r
 }
 
@@ -50,7 +62,7 @@ func largestFirst(sizes map[string]int) (entries []Entry) {
 }
 
 // packageOf returns the import path in a symbol's name, or else a description in parentheses.
-func packageOf(use pack.Use) string {
+func packageOf(use link.Use) string {
 	name := use.Symbol
 	switch {
 	case strings.HasPrefix(name, "type:"), strings.HasPrefix(name, "go:itab."):
@@ -81,6 +93,13 @@ func packageOf(use pack.Use) string {
 // write prints the report with at most top packages and symbols, or all of them if top is 0.
 func (r *Report) write(w io.Writer, top int) {
 	fmt.Fprintf(w, "%s: %d bytes, %.1f%% of stock Go's %d\n", r.Program, r.Total, percent(r.Total, r.Stock), r.Stock)
+	if cost := r.Reflection; cost != nil {
+		fmt.Fprintf(w, "\n%d bytes (%.1f%%) are linked only because reflect may call any exported method. Method or MethodByName is called by:\n",
+			cost.Bytes, percent(cost.Bytes, r.Total))
+		for _, caller := range cost.Callers {
+			fmt.Fprintf(w, "  %s\n", caller)
+		}
+	}
 	r.writeList(w, "section", r.Sections)
 	r.writeList(w, "package", shorten(r.Packages, top))
 	r.writeList(w, "symbol", shorten(r.Symbols, top))

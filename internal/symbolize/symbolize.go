@@ -17,8 +17,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/mote/mote/internal/link/tables"
 	"github.com/mote/mote/internal/linked"
-	"github.com/mote/mote/internal/pack"
 )
 
 var (
@@ -28,10 +28,7 @@ var (
 )
 
 // A Twin is the debug build of a stripped binary.
-type Twin struct {
-	binary *linked.Binary
-	id     uint64
-}
+type Twin struct{ binary *linked.Binary }
 
 // Open reads a binary that was built with -debug.
 func Open(path string) (*Twin, error) {
@@ -45,11 +42,7 @@ func Open(path string) (*Twin, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	id, ok := pack.BuildID(b)
-	if !ok {
-		return nil, fmt.Errorf("%s was not built by mote", path)
-	}
-	return &Twin{b, id}, nil
+	return &Twin{b}, nil
 }
 
 // Text returns a crash report with names and positions, if it came from the twin's build.
@@ -86,8 +79,8 @@ func (t *Twin) checkID(report string) error {
 		return errors.New(`the text has no line "mote build id": it is cut short, or not the crash of a -strip build`)
 	}
 	for _, match := range matches {
-		if id, err := strconv.ParseUint(match[1], 0, 64); err != nil || id != t.id {
-			return fmt.Errorf("the crash is of build %s, but the binary is build %#x; use the same source, toolchain and flags, with -debug added", match[1], t.id)
+		if id, err := strconv.ParseUint(match[1], 0, 64); err != nil || id != t.binary.BuildID {
+			return fmt.Errorf("the crash is of build %s, but the binary is build %#x; use the same source, toolchain and flags, with -debug added", match[1], t.binary.BuildID)
 		}
 	}
 	return nil
@@ -100,7 +93,7 @@ func (t *Twin) frame(pc uint64) (function, position string, err error) {
 		return "", "", fmt.Errorf("pc=%#x is not in the binary's code; the text is damaged", pc)
 	}
 	offset := int(pc - f.Entry)
-	if pack.IsHidden(f.Name) { // the runtime's tables do not show what is inlined there
+	if tables.IsHidden(f.Name) { // the runtime's tables do not show what is inlined there
 		offset = f.Outermost(offset)
 	}
 	function = f.Name

@@ -72,9 +72,6 @@ func maps_clone(m eface) eface {
 	return eface{m._type, unsafe.Pointer((*maps.Map)(m.data).Clone(m._type.MapType()))}
 }
 
-// mapinitnoop is what the linker calls in place of the initialiser of a map that nothing uses.
-func mapinitnoop() {}
-
 //go:linkname maps_errNilAssign internal/runtime/maps.errNilAssign
 var maps_errNilAssign error = plainError("assignment to entry in nil map")
 

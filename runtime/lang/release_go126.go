@@ -6,11 +6,6 @@ package runtime
 
 const panicNilMessage = "panic called with nil argument"
 
-// Offset zero means "no name", but this release's linker puts the shortest name there, which in a small
-// program may be that of a method. A map's descriptor brings in the empty name, which is shorter still.
-// dataAtOffset refers to this, so it is linked wherever such a name can be looked up.
-var firstName any = map[struct{}]struct{}(nil)
-
 // setNewerCPUFlags has nothing to add to cpuFeatures.
 func setNewerCPUFlags(leaf7ECX uint32) {}
 

@@ -13,9 +13,6 @@ import (
 
 const panicNilMessage = "runtime error: panic called with nil argument"
 
-// This release's linker keeps offset zero free of names by itself.
-var firstName any
-
 // setNewerCPUFlags sets the flag that Go 1.26 lacks.
 func setNewerCPUFlags(leaf7ECX uint32) { cpu.X86.HasVPCLMULQDQ = leaf7ECX>>10&1 != 0 }
 

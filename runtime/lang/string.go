@@ -158,7 +158,7 @@ func slicebytetostring(buf *tmpBuf, from *byte, n int) string {
 	return stringAt(p, n)
 }
 
-func oneByteString(c byte) string { return stringAt(unsafe.Pointer(&staticuint64s[c]), 1) }
+func oneByteString(c byte) string { return stringAt(smallInteger(c), 1) }
 
 func stringtoslicebyte(buf *tmpBuf, s string) slice {
 	result := byteSpace(buf, len(s))

@@ -34,10 +34,7 @@ var madeOffsets struct {
 func reflect_addReflectOff(target unsafe.Pointer) int32 {
 	// What the linker made has an offset already. StructOf asks for those of embedded methods at every call.
 	addr := uintptr(target)
-	if start, end := table.Types(); start < addr && addr < end {
-		return int32(addr - start)
-	}
-	if table.Find(addr).Valid() {
+	if _, end := table.StaticData(); table.TextStart() <= addr && addr < end {
 		return int32(addr - table.TextStart())
 	}
 
@@ -55,14 +52,11 @@ func madeTarget(offset int32) unsafe.Pointer {
 	return *(*unsafe.Pointer)(add(array, ptrSize*uintptr(firstMadeOffset-offset)))
 }
 
-func typesStart() unsafe.Pointer {
-	start, _ := table.Types()
-	return pointerAt(start)
-}
+// typesStart is what the offsets of names and types count from, as do those of code.
+func typesStart() unsafe.Pointer { return pointerAt(table.TextStart()) }
 
 // dataAtOffset returns a name or a type, or nil if there is none.
 func dataAtOffset(offset int32) unsafe.Pointer {
-	KeepAlive(firstName)
 	switch {
 	case offset > 0:
 		return add(typesStart(), uintptr(offset))
@@ -75,11 +69,11 @@ func dataAtOffset(offset int32) unsafe.Pointer {
 func codeAtOffset(offset abi.TextOff) unsafe.Pointer {
 	switch {
 	case offset == removedOffset:
-		return pointerAt(abi.FuncPCABIInternal(unreachableMethod))
+		return pointerAt(abi.FuncPCABIInternal(leftOut))
 	case offset <= firstMadeOffset:
 		return madeTarget(int32(offset))
 	}
-	return pointerAt(table.TextAt(int32(offset)))
+	return add(typesStart(), uintptr(offset))
 }
 
 func nameAtOffset(offset abi.NameOff) abi.Name {

@@ -49,7 +49,7 @@ func traceClockNow() uint64 { return uint64(nanotime()) }
 //go:linkname trace_unitsPerSecond runtime/trace.runtime_traceClockUnitsPerSecond
 func trace_unitsPerSecond() uint64 { return 1e9 }
 
-// The packer refuses a program that links this.
+// The linker refuses a program that links this.
 //
 //go:linkname debug_WriteHeapDump runtime/debug.WriteHeapDump
 func debug_WriteHeapDump(fd uintptr) { panic(unsupportedError("debug.WriteHeapDump")) }

@@ -3,7 +3,7 @@
 // Gates: how code that is always linked calls code that only some programs can need.
 //
 // The linker keeps whatever is referred to, so the scheduler's call of pollEvents would put the poller in every
-// program. internal/prune reads the table below, and leaves out what a gate holds unless one of its keys is linked.
+// program. It also reads the table below, and leaves out what a gate holds unless one of its keys is linked.
 //
 // A call of a function that was left out is a fatal error. So each stands behind a condition that only
 // the key can make true, such as poller.started, or else behind the gate's flag.
@@ -17,6 +17,8 @@ type gate struct {
 	keys  []any // functions, or variables that code outside the runtime reads
 	holds []any
 	flag  *bool // cleared if the gate stays closed
+
+	before, after func() // if it opens, these run before and after the package initialisers
 }
 
 var (
@@ -75,4 +77,8 @@ var gates = [...]gate{
 	{keys: []any{spillArgs}, holds: []any{(*frame).eachReflectArg, (*frame).visitReflectRegisters}},
 	{keys: []any{pauseHistory}, holds: []any{recordPause}, flag: &readsPauses},
 	{keys: []any{godebugEvents}, holds: []any{godebugCount}, flag: &readsGodebugCounts},
+
+	// A measurement is taken only in a program that can read it.
+	{keys: []any{readHeapProfile}, before: startHeapProfile, after: startHeapProfile},
+	{keys: []any{readMetrics}, before: startMetrics},
 }

@@ -1,29 +1,19 @@
 //go:build mote
 
-// Types that the linker and debuggers look up by name. The runtime reads none of them: the packer turns
-// what the linker writes into the tables of package table.
+// What the runtime has for the sake of the linker and of debuggers. internal/link/known lists all the names that the linker knows.
 
 package runtime
 
-import "unsafe"
-
-// The linker fills firstmoduledata in, up to the size of this type. Delve wants these fields.
+// Delve finds the type of the value in an interface through these fields. The runtime reads none of
+// them, so only a -debug build has the variable, and the linker fills it in.
 type moduledata struct {
-	_           [22]uintptr
-	text, etext uintptr
-	_           [13]uintptr
-	types       uintptr
-	moduledataTail
-	typemap map[int32]*_type
-	next    *moduledata
-
-	// The variables follow, and the packer drops what comes before them. This moves them far enough
-	// into their page that a small program's constants, which start a page, can share one of the file with them.
-	_ [512]byte
+	text, etext   uintptr
+	types, etypes uintptr
+	typemap       map[int32]*_type
+	next          *moduledata
 }
 
 var firstmoduledata moduledata
 
-// DWARF refers to the descriptors of these types, so the linker fails if a small program has dropped them.
-// unreachableMethod, which is always linked, refers to this.
-var dwarfTypes = [...]any{uintptr(0), unsafe.Pointer(nil)}
+// leftOut is what a call of code that is not linked comes to. It is called by a stub, whose name in the traceback says what that was.
+func leftOut() { throw("call of code that the linker left out") }

@@ -50,7 +50,7 @@ func pauseBound(bucket int) uint64 {
 	return uint64(4+bucket%4) << (6 + bucket/4)
 }
 
-// timeSpent is kept only in a program that links readMetrics: the packer then makes startMetrics an initialiser.
+// timeSpent is kept only in a program that links readMetrics: its gate then runs startMetrics at start.
 // It changes while the world is stopped.
 var timeSpent timeTotals
 
@@ -302,8 +302,8 @@ func newPauseHistogram() *histogram {
 }
 
 //go:linkname readMetrics runtime/metrics.runtime_readMetrics
+//go:noinline
 func readMetrics(first *metricSample, length, _ int) {
-	startMetrics() // this call is what gets it linked
 	samples, byStatus := unsafe.Slice(first, length), false
 	for _, sample := range samples {
 		byStatus = byStatus || hasPrefix(sample.name, "/sched/goroutines/")

@@ -54,7 +54,7 @@ var cpuProfile struct {
 // The rate cannot change until the last profile has been read. Most programs use package runtime/pprof.
 //
 //go:noinline
-func SetCPUProfileRate(hz int) { // the packer keeps every position in a program that links this name
+func SetCPUProfileRate(hz int) { // the linker keeps every position in a program that links this name
 	if hz <= 0 {
 		stopCPUProfile()
 	} else if !startCPUProfile(int64(min(hz, maxCPURate))) {

@@ -2,8 +2,8 @@
 
 // The heap profile.
 //
-// It is on only in a program that links a reader of it: the packer then makes startHeapProfile an
-// initialiser. The allocator's slow path offers objects to a heap.Sampler, and after each marking the
+// It is on only in a program that links a reader of it: its gate then runs startHeapProfile at
+// start. The allocator's slow path offers objects to a heap.Sampler, and after each marking the
 // chosen ones are checked for life. The profile shows the state at the last collection, because newer
 // garbage would pass for memory in use.
 
@@ -122,8 +122,9 @@ func settleSamples() {
 }
 
 // readHeapProfile counts the records, and visits them if there are at most room.
+//
+//go:noinline
 func readHeapProfile(room int, inuseZero bool, visit func(i int, pcs []uintptr, size, allocs, frees int64)) (n int, ok bool) {
-	startHeapProfile() // this call is what gets it linked
 	each := func(copying bool) (n int) {
 		for e := heapProfile.stacks.newest; e != nil; e = e.older {
 			allocs := e.tally.allocs

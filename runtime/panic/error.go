@@ -268,9 +268,3 @@ func panicrangestate(state abi.RF_State) {
 	}
 	throw("range loop over a function is in an unknown state")
 }
-
-// unreachableMethod stands in for the methods that the linker proved are never called.
-func unreachableMethod() {
-	KeepAlive(dwarfTypes[1])
-	throw("unreachable method called. linker bug?")
-}

@@ -95,11 +95,8 @@ func TestFailedBuildKeepsOutput(t *testing.T) {
 	wantEqual(t, ours.Status, stock.Status)
 	wantEqual(t, ours.Stderr, stock.Stderr)
 
-	// This -toolexec spoils the linker's output, so that only the packer fails.
-	p.write(files{"main.go": hello + "\nvar _ = 1\n", "spoil": "#!/bin/sh\n\"$@\" || exit\ncase \"$1 $2\" in */link\\ -o) echo junk >\"$3\"; esac\n"})
-	if result := p.try("build", `-toolexec="`+p.path("spoil")+`"`); result.OK() || !strings.Contains(result.Stderr, "mote: ") {
-		t.Errorf("the packer did not fail: %v", result)
-	}
+	p.write(files{"main.go": "package main\n\nfunc main() { missing() }\n\nfunc missing()\n", "empty.s": ""})
+	wantContains(t, p.try("build").Stderr, "mote: package main: main.main refers to main.missing, which is not defined")
 	if p.read("app") != before {
 		t.Error("the output changed")
 	}

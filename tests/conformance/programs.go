@@ -50,9 +50,10 @@ func comparisons(stock harness.Toolchain, programs []realProgram) (jobs []job, e
 	return jobs, err
 }
 
+// compare also links the program without pruning, which tells a fault of the linker's rules from one of the runtime.
 func (p realProgram) compare(toolchain harness.Toolchain, u user) error {
-	var texts [2]string
-	for i, t := range []harness.Toolchain{toolchain, u.stock} {
+	var texts [3]string
+	for i, t := range []harness.Toolchain{u.stock, toolchain.With(harness.Unpruned), toolchain} {
 		binary, err := p.build(t)
 		if err != nil {
 			return err
@@ -60,9 +61,9 @@ func (p realProgram) compare(toolchain harness.Toolchain, u user) error {
 		if texts[i], err = p.use(u, binary); err != nil {
 			return err
 		}
-	}
-	if difference := harness.FirstDifference("output", texts[0], texts[1]); difference != "" {
-		return fmt.Errorf("%s--- mote\n%s--- stock\n%s", difference, texts[0], texts[1])
+		if difference := harness.FirstDifference("output", texts[i], texts[0]); difference != "" {
+			return fmt.Errorf("%s--- %s\n%s--- stock\n%s", difference, t.Describe("build"), texts[i], texts[0])
+		}
 	}
 	return nil
 }
@@ -113,7 +114,7 @@ func (u user) shfmt(binary string) (string, error) {
 	return summary("", binary, args...)
 }
 
-// mote builds an example. The result passes through the packer, which runs inside the binary under test.
+// mote builds an example. The result passes through the linker, which runs inside the binary under test.
 func (u user) mote(binary string) (string, error) {
 	dir, err := harness.TempDir()
 	if err != nil {

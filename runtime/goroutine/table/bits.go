@@ -19,7 +19,7 @@ type cursor uintptr
 
 func cursorAt(addr uintptr) cursor { return cursor(addr * 8) }
 
-// peek returns at least the next 57 bits. The packer keeps the eight bytes mapped.
+// peek returns at least the next 57 bits. The linker keeps the eight bytes mapped.
 func (c cursor) peek() uintptr { return *(*uintptr)(at(uintptr(c / 8))) >> (c % 8) }
 
 // take reads a field of n bits.

@@ -8,9 +8,7 @@ var Variables = map[string]unsafe.Pointer{
 	"typelinks": unsafe.Pointer(&typelinks), "itabs": unsafe.Pointer(&itabs), "roots": unsafe.Pointer(&roots),
 	"sources": unsafe.Pointer(&sources), "files": unsafe.Pointer(&files), "phrases": unsafe.Pointer(&phrases),
 	"textStart": unsafe.Pointer(&textStart), "textEnd": unsafe.Pointer(&textEnd),
-	"typesStart": unsafe.Pointer(&typesStart), "typesEnd": unsafe.Pointer(&typesEnd),
 	"imageStart": unsafe.Pointer(&imageStart), "imageEnd": unsafe.Pointer(&imageEnd), "buildID": unsafe.Pointer(&buildID),
-	"typeDescriptorsLen": unsafe.Pointer(&typeDescriptorsLen),
 }
 
 // At turns an address into a pointer.

@@ -1,12 +1,12 @@
-// Package table reads the tables that the packer puts in every binary in place
-// of the linker's pclntab and moduledata. docs/format.md describes them.
+// Package table reads the tables that the linker puts in every binary in place
+// of Go's pclntab and moduledata. docs/format.md describes them.
 //
 // Nothing here allocates, locks, panics or needs initialising, so any of it may
 // run in a signal handler or in the middle of a stack move. Handles hold only
 // addresses inside the read-only image. Most functions are nosplit, which spares
 // every binary their stack checks.
 //
-// This file holds what the reader and the packer must agree on.
+// This file holds what the reader and the linker must agree on.
 package table
 
 // A Kind singles out the functions that the unwinder treats specially.

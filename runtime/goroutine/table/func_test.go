@@ -7,26 +7,27 @@ import (
 
 	"golang.org/x/arch/x86/x86asm"
 
+	"github.com/mote/mote/internal/link/funcs"
+	"github.com/mote/mote/internal/link/tables"
 	"github.com/mote/mote/internal/linked"
-	"github.com/mote/mote/internal/pack"
 	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 func checkFuncs(t *testing.T, b *linked.Binary, everyPosition, hiddenLines bool) {
 	first, last := b.Funcs[0], b.Funcs[len(b.Funcs)-1]
-	for _, pc := range []uintptr{0, uintptr(first.Entry) - 1, uintptr(last.Entry) + uintptr(last.Size), 1 << 40} {
+	for _, pc := range []uintptr{0, uintptr(first.Entry) - 1, uintptr(last.Entry) + uintptr(len(last.Code)), 1 << 40} {
 		if table.Find(pc).Valid() {
 			t.Errorf("found a function at %#x", pc)
 		}
 	}
-	// The standard library's reader vouches for ours of the linker's tables.
-	reference, err := gosym.NewTable(nil, gosym.NewLineTable(b.Contents(b.ELF.Section(".gopclntab")), first.Entry))
+	// The standard library's reader vouches for ours of the pclntab.
+	reference, err := gosym.NewTable(nil, gosym.NewLineTable(b.From(b.ELF.Section(".gopclntab").Addr), first.Entry))
 	check(t, err)
 	for i := range b.Funcs {
 		want := &b.Funcs[i]
 		middle := len(want.Code) / 2
 		file, line, fn := reference.PCToLine(want.Entry + uint64(middle))
-		if line > 0 && (file != want.FileAt(middle) || line != want.Line.At(middle) || linked.ShortName(fn.Name) != want.Name) {
+		if line > 0 && (file != want.FileAt(middle) || line != want.Line.At(middle) || funcs.ShortName(fn.Name) != want.Name) {
 			t.Fatalf("%s+%d: debug/gosym says %s at %s:%d", want.Name, middle, fn.Name, file, line)
 		}
 		c := funcCheck{t, want, table.Find(uintptr(want.Entry)), hiddenLines}
@@ -38,7 +39,7 @@ func checkFuncs(t *testing.T, b *linked.Binary, everyPosition, hiddenLines bool)
 
 type funcCheck struct {
 	*testing.T
-	want *linked.Func
+	want *funcs.Func
 	got  table.Func
 
 	hiddenLines bool
@@ -84,7 +85,7 @@ func (c funcCheck) objects() {
 func has(b table.Bitmap, word int) bool { return word >= 0 && b.Byte(uintptr(word/8))>>(word%8)&1 != 0 }
 
 // bitmap checks one that starts some words after the mask does.
-func (c funcCheck) bitmap(what string, offset int, got table.Bitmap, want linked.Mask, trimmed int) {
+func (c funcCheck) bitmap(what string, offset int, got table.Bitmap, want funcs.Mask, trimmed int) {
 	for word := range want.Words + 16 {
 		same(c, what, offset, has(got, word-trimmed), want.Has(word))
 	}
@@ -124,7 +125,7 @@ func (c funcCheck) instructions(everyPosition bool) {
 		}
 		if inline := c.want.InlineAt(offset); !c.got.Is(table.NoPreempt) {
 			hidden := c.got.SiteAt(c.got.Entry() + uintptr(offset)).Hidden()
-			same(c, "Hidden", offset, hidden, inline != nil && pack.IsHidden(inline.Name))
+			same(c, "Hidden", offset, hidden, inline != nil && tables.IsHidden(inline.Name))
 		}
 	}
 }
@@ -170,7 +171,7 @@ func (c funcCheck) sites(offset int) {
 		same(c, "Inlined", offset, site.Inlined(), inline != nil)
 		same(c, "IsWrapper", offset, site.Kind().IsWrapper(), source.Wrapper)
 		if table.Stripped() {
-			source, file, line = linked.Source{Name: "?"}, "?", 0
+			source, file, line = funcs.Source{Name: "?"}, "?", 0
 		}
 		gotFile, gotLine := site.Position()
 		same(c, "Name", offset, spell(site.Name()), source.Name)

@@ -1,35 +1,32 @@
 // Facts about the whole program.
 //
-// The packer finds each variable below by its symbol's name and stores a value or a
-// table's address in it. The linker drops a variable that no live code reads, and
-// the packer then leaves its table out: a program pays only for what it asks.
+// The linker finds each variable below by its name, and stores a value or a table's address in it.
+// If no live code reads a variable, its table is left out: a program pays only for what it asks.
 
 package table
 
 import "unsafe"
 
-// unpacked is what each variable holds until then. It is not zero, so that the variable is in the file.
-const unpacked = 1
+// unset is what each variable holds until then. It is not zero, so that the variable is in the file.
+const unset = 1
 
 // A list is a table of equal-sized entries.
 type list struct{ addr, count uint32 }
 
 var (
-	funcIndex = list{addr: unpacked} // pairs: a group's first entry point, its first record
-	initTasks = list{addr: unpacked} // always live, so it marks a program as having this runtime
-	typelinks = list{addr: unpacked}
-	itabs     = list{addr: unpacked}
-	roots     = list{addr: unpacked}
+	funcIndex = list{addr: unset} // pairs: a group's first entry point, its first record
+	initTasks = list{addr: unset}
+	typelinks = list{addr: unset}
+	itabs     = list{addr: unset}
+	roots     = list{addr: unset}
 
-	sources uint32 = unpacked // records of inlined functions
-	files   uint32 = unpacked
-	phrases uint32 = unpacked // 0 in a stripped binary
+	sources uint32 = unset // records of inlined functions
+	files   uint32 = unset
+	phrases uint32 = unset // 0 in a stripped binary
 
-	textStart, textEnd   uint32 = unpacked, unpacked
-	typesStart, typesEnd uint32 = unpacked, unpacked
-	imageStart, imageEnd uint64 = unpacked, unpacked
-	typeDescriptorsLen   uint32 = unpacked
-	buildID              uint64 = unpacked
+	textStart, textEnd   uint32 = unset, unset
+	imageStart, imageEnd uint32 = unset, unset
+	buildID              uint64 = unset
 )
 
 // Stripped reports whether names and lines were left out.
@@ -38,24 +35,13 @@ func Stripped() bool { return phrases == 0 }
 // BuildID identifies the linker's output. Stripping and debug information do not change it.
 func BuildID() uint64 { return buildID }
 
-// TextStart returns the address of the first function.
+// TextStart returns the address of the first function. The offsets in type descriptors count from there.
 func TextStart() uintptr { return uintptr(textStart) }
 
-// TextAt resolves a method's text offset.
-func TextAt(off int32) uintptr { return TextStart() + uintptr(off) }
-
-// Types returns the range that name and type offsets refer to.
-func Types() (start, end uintptr) { return uintptr(typesStart), uintptr(typesEnd) }
-
-// StaticData returns a range that holds all of the program's code and variables.
+// StaticData returns a range that holds all of the program's variables, code and constants.
 func StaticData() (start, end uintptr) { return uintptr(imageStart), uintptr(imageEnd) }
 
-// TypeDescriptorsLen returns how many bytes at the start of Types hold the descriptors
-// that reflect searches, from Go 1.27 on.
-func TypeDescriptorsLen() uintptr { return uintptr(typeDescriptorsLen) }
-
-// Typelinks returns the offsets from the start of Types of the descriptors that reflect
-// searches, sorted by type string. It is empty from Go 1.27 on.
+// Typelinks returns the offsets from TextStart of the descriptors that reflect searches, sorted by type string.
 func Typelinks() []int32 { return entries[int32](typelinks) }
 
 // InitTasks returns the code addresses of the package initialisers, in the order to run them.

@@ -2,6 +2,7 @@ package table_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/mote/mote/internal/linked"
@@ -13,11 +14,11 @@ func checkProgram(t *testing.T, b *linked.Binary) {
 	checkRoots(t, b)
 	checkTypes(t, b)
 	inits := table.InitTasks()
-	if sys, os := slices.Index(inits, address(t, b, "syscall.init")), slices.Index(inits, address(t, b, "os.init")); sys < 0 || os < sys {
+	if sys, os := slices.Index(inits, address(t, b, "syscall.init.0")), slices.Index(inits, address(t, b, "os.init")); sys < 0 || os < sys {
 		t.Errorf("syscall is initialised at step %d and os at step %d", sys, os)
 	}
 	start, end := table.StaticData()
-	if start != table.TextStart() || start != address(t, b, "runtime.text") || end < address(t, b, "runtime.enoptrbss") {
+	if table.TextStart() != address(t, b, "runtime.text") || start > address(t, b, "runtime.g0") || end != address(t, b, "runtime.erodata") {
 		t.Errorf("StaticData() = %#x, %#x", start, end)
 	}
 	pc := address(t, b, "main.main") + 40
@@ -49,13 +50,13 @@ func checkAttributes(t *testing.T, b *linked.Binary) {
 		"main.keep":                    {table.Normal, 0},
 		"fmt.(*pp).printArg":           {table.Normal, 0},
 		"main.unsplit":                 {table.Normal, table.NoPreempt},
-		"syscall.runtime_envs":         {table.Normal, table.NoPreempt},
+		"os.runtime_args":              {table.Normal, table.NoPreempt},
 		"reflect.Value.Field":          {table.Normal, table.NoPreempt},
 		"reflect.methodValueCall.abi0": {table.ReflectStub, table.NoPreempt},
 		"runtime.gopanic":              {table.Gopanic, hidden},
 		"runtime.sigpanic":             {table.Sigpanic, hidden},
 		"runtime.panicwrap":            {table.Panicwrap, hidden},
-		"runtime.asyncPreempt.abi0":    {table.AsyncPreempt, hidden},
+		"runtime.asyncPreempt":         {table.AsyncPreempt, hidden},
 		"runtime.goexit.abi0":          {table.Normal, hidden | table.TopFrame},
 		"runtime.(*Frames).Next":       {table.Normal, hidden &^ table.Hidden},
 		"runtime.errorString.Error":    {table.Normal, hidden},
@@ -85,15 +86,28 @@ func checkRoots(t *testing.T, b *linked.Binary) {
 			}
 		}
 	})
-	if !slices.Equal(got, b.Pointers) {
-		t.Fatalf("EachRoot gives %d pointers that differ from the linker's %d", len(got), len(b.Pointers))
+	if !slices.IsSorted(got) || len(slices.Compact(slices.Clone(got))) != len(got) {
+		t.Fatal("EachRoot gives pointers twice or out of order")
 	}
-	for name, want := range map[string]int{"main.allPointers": 1 << 18, "main.pairs": 1 << 16, "main.sparse": 2, "main.nested": 3 << 15} {
+	for name, isPointer := range map[string]func(word uint32) bool{
+		"main.allPointers": func(uint32) bool { return true },
+		"main.pairs":       func(word uint32) bool { return word%3 == 0 },
+		"main.sparse":      func(word uint32) bool { return word == 0 || word == 1+1<<23 },
+		"main.nested":      func(word uint32) bool { return word%(1+1<<16)%2 == 1 },
+		"main.wide":        func(word uint32) bool { return word%1001 == 1000 },
+	} {
 		s, _ := b.Symbol(name)
-		first, _ := slices.BinarySearch(got, uint32(s.Value/8))
-		end, _ := slices.BinarySearch(got, uint32((s.Value+s.Size)/8))
-		if end-first != want {
-			t.Errorf("%s has %d pointers, want %d", name, end-first, want)
+		start := uint32(s.Value / 8)
+		var want []uint32
+		for word := range uint32(s.Size / 8) {
+			if isPointer(word) {
+				want = append(want, start+word)
+			}
+		}
+		first, _ := slices.BinarySearch(got, start)
+		end, _ := slices.BinarySearch(got, start+uint32(s.Size/8))
+		if len(want) == 0 || !slices.Equal(got[first:end], want) {
+			t.Errorf("%s has %d pointers, which differ from the %d that it should have", name, end-first, len(want))
 		}
 	}
 	var size uintptr
@@ -106,24 +120,24 @@ func checkRoots(t *testing.T, b *linked.Binary) {
 }
 
 func checkTypes(t *testing.T, b *linked.Binary) {
-	start, end := table.Types()
-	if start != address(t, b, "runtime.types") || end != address(t, b, "runtime.etypes") {
-		t.Errorf("Types() = %#x, %#x", start, end)
-	}
-	links := table.Typelinks()
-	if len(links) != len(b.Typelinks)/4 || (len(links) == 0) == (table.TypeDescriptorsLen() == 0) {
-		t.Errorf("%d typelinks and %d bytes of descriptors", len(links), table.TypeDescriptorsLen())
-	}
-	if len(b.Itabs) < 10 {
-		t.Errorf("only %d itabs", len(b.Itabs))
-	}
-	for _, itab := range b.Itabs {
-		inter, typ := uintptr(itab.Inter), uintptr(itab.Type)
-		if inter < start || inter >= end || typ < start || typ >= end {
-			t.Fatalf("%#x is not an itab", itab.Addr)
+	types, itabs := map[uintptr]bool{}, 0
+	for _, s := range b.Symbols {
+		if strings.HasPrefix(s.Name, "type:") {
+			types[uintptr(s.Value)] = true
+		} else if strings.HasPrefix(s.Name, "go:itab.") {
+			itabs++
+			key := (*[2]uintptr)(table.At(uintptr(s.Value)))
+			if got := table.FindItab(key[0], key[1]); got != uintptr(s.Value) || table.FindItab(key[0], key[1]+1) != 0 {
+				t.Errorf("FindItab gives %#x for %s at %#x", got, s.Name, s.Value)
+			}
 		}
-		if got := table.FindItab(inter, typ); got != uintptr(itab.Addr) || table.FindItab(inter, typ+1) != 0 {
-			t.Errorf("FindItab(%#x, %#x) = %#x, want %#x", inter, typ, got, itab.Addr)
+	}
+	if itabs < 10 || len(table.Typelinks()) < 100 {
+		t.Errorf("only %d itabs and %d typelinks", itabs, len(table.Typelinks()))
+	}
+	for _, offset := range table.Typelinks() {
+		if !types[table.TextStart()+uintptr(offset)] {
+			t.Fatalf("the typelink %#x is no type", offset)
 		}
 	}
 }

@@ -1,44 +1,48 @@
 package table_test
 
-// The tests link a program with the stock toolchain, pack it, map it into their own process
-// and compare what the reader says with what the linker's tables say.
+// The tests build a program with mote, map it into their own process, and compare
+// what the reader says with what the pclntab of the program's debug build says.
 
 import (
-	"bytes"
 	"debug/elf"
 	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/linked"
-	"github.com/mote/mote/internal/pack"
 	"github.com/mote/mote/runtime/goroutine/table"
 )
 
-var subject = flag.String("subject", "./testdata/subject", "the `package` to pack; it must use package table")
+var subject = flag.String("subject", "./testdata/subject", "the `package` to build; it must need every table")
 
-// link builds the subject at an address that is free in this process.
-func link(t testing.TB, toolchain, tags string) *linked.Binary {
+// build links the subject at an address that is free in this process.
+func build(t testing.TB, toolchain string, flags ...string) string {
 	path := filepath.Join(t.TempDir(), "subject")
-	flags := append(pack.LinkFlags(pack.Options{}), "-T=0x20000800")
-	cmd := exec.Command("go", "build", "-o", path, "-tags", tags, "-ldflags", strings.Join(flags, " "), *subject)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
+	mote := exec.Command("go", "build", "-o", filepath.Join(t.TempDir(), "mote"), "../../../cmd/mote")
+	cmd := exec.Command(mote.Args[3], slices.Concat([]string{"build", "-o", path, "-ldflags=-T=0x20000800"}, flags, []string{*subject})...)
 	if toolchain != "" {
-		cmd.Env = append(cmd.Env, "GOTOOLCHAIN="+toolchain)
+		cmd.Env = append(os.Environ(), "GOTOOLCHAIN="+toolchain, "GOROOT=")
 		version := exec.Command("go", "version")
 		if version.Env = cmd.Env; version.Run() != nil {
 			t.Skip("cannot get", toolchain)
 		}
 	}
-	if out, err := cmd.CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, out)
+	for _, step := range []*exec.Cmd{mote, cmd} {
+		if out, err := step.CombinedOutput(); err != nil {
+			t.Fatalf("%v\n%s", err, out)
+		}
 	}
+	return path
+}
+
+func parse(t testing.TB, path string) *linked.Binary {
 	file, err := os.ReadFile(path)
 	check(t, err)
 	b, err := linked.Parse(file)
@@ -46,12 +50,11 @@ func link(t testing.TB, toolchain, tags string) *linked.Binary {
 	return b
 }
 
-// load packs a program, maps it as the kernel would, and points the reader at it.
-func load(t testing.TB, b *linked.Binary, opts pack.Options) {
-	image, err := pack.Bytes(b.File, opts)
+// load maps a program as the kernel would, and points the reader at it. Its debug build has the same addresses.
+func load(t testing.TB, path string, b *linked.Binary) {
+	f, err := elf.Open(path)
 	check(t, err)
-	f, err := elf.NewFile(bytes.NewReader(image))
-	check(t, err)
+	defer f.Close()
 	for _, p := range f.Progs {
 		if p.Type != elf.PT_LOAD {
 			continue
@@ -65,10 +68,11 @@ func load(t testing.TB, b *linked.Binary, opts pack.Options) {
 			unix.PROT_READ|unix.PROT_WRITE, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_FIXED_NOREPLACE)
 		check(t, err)
 		t.Cleanup(func() { check(t, unix.MunmapPtr(mem, size)) })
-		copy(memory(p.Vaddr, p.Filesz), image[p.Off:])
+		_, err = p.ReadAt(memory(p.Vaddr, p.Filesz), 0)
+		check(t, err)
 	}
 	for name, variable := range table.Variables {
-		s, ok := b.Symbol("github.com/mote/mote/runtime/goroutine/table." + name)
+		s, ok := b.Symbol(known.TableVariable + name)
 		if !ok {
 			t.Fatalf("the subject does not use %s", name)
 		}
@@ -88,20 +92,20 @@ func check(t testing.TB, err error) {
 func TestReader(t *testing.T) {
 	for _, c := range []struct {
 		name, toolchain, tags string
-		options               []pack.Options
+		modes                 []string
 	}{
-		{"installed", "", "", []pack.Options{{}, {Strip: true}, {Debug: true}}},
-		{"go1.27", "go1.27.3", "profile", []pack.Options{{Debug: true}}},
+		{"installed", "", "", []string{"-strip=false", "-strip", "-debug"}},
+		{"go1.27", "go1.27.3", "profile", []string{"-debug"}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			b := link(t, c.toolchain, c.tags)
-			for _, opts := range c.options {
-				t.Run("", func(t *testing.T) {
-					load(t, b, opts)
-					if table.Stripped() != opts.Strip {
-						t.Fatalf("Stripped() = %v with %+v", table.Stripped(), opts)
+			b := parse(t, build(t, c.toolchain, "-tags="+c.tags, "-debug"))
+			for _, mode := range c.modes {
+				t.Run(mode, func(t *testing.T) {
+					load(t, build(t, c.toolchain, "-tags="+c.tags, mode), b)
+					if table.Stripped() != (mode == "-strip") || table.BuildID() != b.BuildID {
+						t.Fatalf("Stripped() = %v, and the ID is %#x where the debug build has %#x", table.Stripped(), table.BuildID(), b.BuildID)
 					}
-					checkFuncs(t, b, c.tags == "profile", opts.Debug)
+					checkFuncs(t, b, c.tags == "profile", mode == "-debug")
 					checkProgram(t, b)
 				})
 			}
@@ -110,8 +114,8 @@ func TestReader(t *testing.T) {
 }
 
 func BenchmarkLookup(b *testing.B) {
-	binary := link(b, "", "")
-	load(b, binary, pack.Options{})
+	binary := parse(b, build(b, "", "-debug"))
+	load(b, build(b, ""), binary)
 	var pcs []uintptr // the middle of each function
 	for _, f := range binary.Funcs {
 		pcs = append(pcs, uintptr(f.Entry)+uintptr(len(f.Code)/2))

@@ -45,6 +45,9 @@ var (
 	Stock = Toolchain{Stock: true}
 )
 
+// Unpruned is the flag with which mote links all that is referred to.
+const Unpruned = "-ldflags=-prune=false"
+
 // With returns t with more build flags.
 func (t Toolchain) With(flags ...string) Toolchain {
 	t.Flags = slices.Concat(t.Flags, flags)
@@ -92,7 +95,7 @@ func (t Toolchain) arguments(verb string, args []string) []string {
 			all = append(all, "-tags=motecheck")
 		case t.Stock && flag == "-strip":
 			all = append(all, "-ldflags=-s -w")
-		case t.Stock && (flag == "-debug" || flag == "-lean"):
+		case t.Stock && (flag == "-debug" || flag == "-lean" || flag == Unpruned):
 		default:
 			all = append(all, flag)
 		}

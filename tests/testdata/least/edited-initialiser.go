@@ -1,4 +1,4 @@
-// Both the pruner and the linker take something out of the initialiser of package net.
+// The linker erases both statements and calls from the initialiser of package net.
 package main
 
 import "net"

@@ -1,4 +1,4 @@
-// Subject is never run. It gives the tests real code to pack, and it keeps every table alive.
+// Subject is never run. It gives the tests real code to describe, and it keeps every table alive.
 package main
 
 import (
@@ -6,9 +6,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"reflect"
 	"unsafe"
-
-	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 type pair struct {
@@ -27,6 +26,10 @@ var (
 	nested [3]struct {
 		n     int
 		inner [1 << 15]string
+	}
+	wide [99]struct {
+		numbers [1000]int
+		last    *int
 	}
 )
 
@@ -48,14 +51,8 @@ func started(n int) { println(n) }
 
 func main() {
 	go started(unsplit(1))
-	site := table.Find(1).SiteAt(2)
-	file, _ := site.Position()
-	start, limit := table.StaticData()
-	types, end := table.Types()
-	table.EachRoot(func(uintptr, table.Bitmap) {})
-	fmt.Println(file.Len(), start, limit, types, end, table.InitTasks(), table.Typelinks(), table.TypeDescriptorsLen(),
-		table.FindItab(1, 2), table.BuildID(), table.TextAt(0))
-	json.NewEncoder(os.Stdout).Encode([]any{sha256.Sum256(nil), größe(0), &allPointers, &pairs, &sparse, &nested})
+	fmt.Println(reflect.SliceOf(reflect.TypeOf(0)), reflect.ValueOf(os.Stdout).MethodByName("Name"))
+	json.NewEncoder(os.Stdout).Encode([]any{sha256.Sum256(nil), größe(0), &allPointers, &pairs, &sparse, &nested, &wide})
 	elsewhere()
 }
 

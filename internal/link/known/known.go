@@ -1,0 +1,140 @@
+// Package known lists the symbols that the linker knows by name. Whoever renames one in the runtime changes it here.
+package known
+
+import "strings"
+
+// Subsystems starts the import path of each of the runtime's own packages, as they are compiled.
+const Subsystems = "vendor/github.com/mote/mote/runtime/"
+
+// Functions of the runtime.
+const (
+	Entry       = "_rt0_amd64_linux"
+	LeftOut     = "runtime.leftOut" // the fatal error behind every call of code that is not linked
+	DeferReturn = "runtime.deferreturn"
+	Morestack   = "runtime.morestack" // also with NoClosure after it
+	NoClosure   = "_noctxt"
+
+	// SharedMorestack, a number of words and perhaps NoClosure name a routine of asm/morestack_amd64.s.
+	SharedMorestack = "morestack"
+
+	CPUProfiler   = "runtime.SetCPUProfileRate"
+	WriteHeapDump = "runtime/debug.WriteHeapDump"
+)
+
+// Functions that the unwinder singles out.
+const (
+	Gopanic         = "runtime.gopanic"
+	Sigpanic        = "runtime.sigpanic"
+	Panicwrap       = "runtime.panicwrap"
+	AsyncPreempt    = "runtime.asyncPreempt"
+	MakeFuncStub    = "reflect.makeFuncStub"
+	MethodValueCall = "reflect.methodValueCall"
+)
+
+// Variables that the linker reads or sets.
+const (
+	ZeroBase   = "runtime.zerobase"
+	Gates      = "runtime.gates"
+	ModuleData = "runtime.firstmoduledata"
+	Version    = "runtime.buildVersion"
+	ModuleInfo = "runtime.modinfo"
+	GOROOT     = "runtime.defaultGOROOT"
+	FIPSInfo   = "go:fipsinfo"
+
+	// TableVariable starts the names of those in runtime/goroutine/table/image.go.
+	TableVariable      = Subsystems + "goroutine/table."
+	BuildID, InitTasks = "buildID", "initTasks" // two of them, which mote's tools read too
+)
+
+// A Range is a pair of symbols without contents, which the linker puts around others.
+type Range struct{ Start, End string }
+
+// The ranges that programs and tools ask for.
+var (
+	Code             = Range{"runtime.text", "runtime.etext"}
+	Constants        = Range{"runtime.rodata", "runtime.erodata"}
+	Types            = Range{"runtime.types", "runtime.etypes"}
+	Scalars          = Range{"runtime.noptrdata", "runtime.enoptrdata"}
+	Pointers         = Range{"runtime.data", "runtime.edata"}
+	ZeroPointers     = Range{"runtime.bss", "runtime.ebss"}
+	ZeroScalars      = Range{"runtime.noptrbss", "runtime.enoptrbss"}
+	CoverageCounters = Range{"runtime.covctrs", "runtime.ecovctrs"}
+	FuzzCounters     = Range{"internal/fuzz._counters", "internal/fuzz._ecounters"}
+	FIPSCode         = Range{"go:textfipsstart", "go:textfipsend"}
+	FIPSConstants    = Range{"go:rodatafipsstart", "go:rodatafipsend"}
+	FIPSScalars      = Range{"go:noptrdatafipsstart", "go:noptrdatafipsend"}
+	FIPSPointers     = Range{"go:datafipsstart", "go:datafipsend"}
+
+	Ranges = []Range{
+		Code, Constants, Types, Scalars, Pointers, ZeroPointers, ZeroScalars, CoverageCounters, FuzzCounters,
+		FIPSCode, FIPSConstants, FIPSScalars, FIPSPointers,
+	}
+)
+
+// Pclntab is a range that only -debug builds have.
+var Pclntab = Range{"runtime.pclntab", "runtime.epclntab"}
+
+// FuncData marks the part of a pclntab from which the offsets of function data count.
+const FuncData = "go:func.*"
+
+// The types by which DWARF describes the language's own.
+const (
+	EmptyInterfaceType, InterfaceType      = "runtime.eface", "runtime.iface"
+	ChannelType, WaitQueueType, WaiterType = "runtime.hchan", "runtime.waitq", "runtime.sudog"
+	MapType, MapTableType, MapGroupsType   = "internal/runtime/maps.Map", "internal/runtime/maps.table", "internal/runtime/maps.groupsReference"
+)
+
+// DebuggersTypes are those that delve and gdb look up, whether or not any variable has them.
+var DebuggersTypes = []string{
+	"unsafe.Pointer", "uintptr", "internal/abi.Type", "internal/abi.ITab", "internal/abi.Imethod",
+	"internal/abi.ArrayType", "internal/abi.ChanType", "internal/abi.FuncType", "internal/abi.InterfaceType",
+	"internal/abi.MapType", "internal/abi.PtrType", "internal/abi.SliceType", "internal/abi.StructType",
+}
+
+// Asserters take the types of a type assertion.
+var Asserters = []string{
+	"runtime.panicdottypeE", "runtime.panicdottypeI", "runtime.panicnildottype", "runtime.assertE2I", "runtime.assertE2I2",
+}
+
+// What a program does with types shows in whether it links one of these. Not even a profile
+// may get them inlined: each is recursive, or defers, or has its body in the runtime.
+var (
+	HashesFields   = []string{"runtime.typehash", "internal/runtime/maps.mapKeyError2"}
+	ComparesFields = []string{"internal/reflectlite.haveIdenticalUnderlyingType"}
+	FindsTypes     = []string{"reflect.typelinks", "reflect.compiledTypelinks"}
+
+	// MethodByName calls Method, and Type.Method calls FuncOf. Value.Method matters where it is
+	// a function value, since the compiler then neither flags its callers nor inlines it.
+	ListsMethods = []string{"reflect.FuncOf", "reflect.StructOf", "reflect.Value.Method"}
+)
+
+// TypeLists give all the program's types to a module that links to them.
+var TypeLists = []string{"reflect.typelinks", "reflect.typesByString"}
+
+// MethodValueCode is linked by all that handles a reflect.Value, though only Value.Method makes values that need it.
+var MethodValueCode = []string{"reflect.makeMethodValue", "reflect.callMethod"}
+
+// OnlyReturns reports whether a function of the runtime has no effect but its result. Its arguments are a word each.
+func OnlyReturns(function string) bool {
+	switch function {
+	case "runtime.newobject", "runtime.makemap_small", "time.runtimeNano", "syscall.runtime_envs":
+		return true
+	}
+	return strings.HasPrefix(function, "runtime.mallocgc")
+}
+
+// NeverReturns reports whether a function that the compiler calls always panics.
+func NeverReturns(function string) bool {
+	return function == Gopanic || strings.HasPrefix(function, "runtime.panic")
+}
+
+// ManagesWithoutCPUFeatures reports whether a function outside the runtime, which every
+// program links, works even if no one has asked the CPU what it can do.
+func ManagesWithoutCPUFeatures(function string) bool {
+	return function == "memeqbody" || function == "cmpbody" || function == "internal/bytealg.init.0"
+}
+
+// InRuntime reports whether a package is a part of the runtime.
+func InRuntime(path string) bool {
+	return path == "runtime" || path == "internal/cpu" || strings.HasPrefix(path, Subsystems)
+}

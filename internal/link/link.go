@@ -1,0 +1,149 @@
+// Package link is mote's linker: it turns the compiler's archives into an executable.
+//
+// A compiled package is a set of symbols: functions, variables and constants, whose bytes have holes where they
+// refer to other symbols. A relocation says what goes in such a hole. Linking is choosing the symbols that
+// the program needs, giving each an address, and filling the holes. docs/linking.md has the overview.
+//
+// Data flows one way, through the passes that run lists, and all of them work on package object's model.
+package link
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"github.com/mote/mote/internal/link/known"
+	"github.com/mote/mote/internal/link/object"
+	"github.com/mote/mote/internal/link/reach"
+	"github.com/mote/mote/internal/link/tables"
+)
+
+// A Mode selects what an executable says about itself. It changes no address of code or variables.
+type Mode struct {
+	Debug bool // append symbols, DWARF and a pclntab
+	Strip bool // leave names and lines out of the runtime's tables
+}
+
+// Options describe a link.
+type Options struct {
+	Mode
+	Flags
+
+	GOROOT     string // of the stock toolchain
+	SourceRoot string // the GOROOT that the standard packages were compiled in, or "" with -trimpath
+	Log        io.Writer
+
+	rules reach.Options
+}
+
+// A linker holds what the passes have found so far.
+type linker struct {
+	Options
+	program *object.Program
+	entry   *object.Symbol
+	search  *reach.Search
+	live    []*object.Symbol
+
+	markers   map[known.Range]bounds
+	buildInfo *object.Symbol
+
+	layout
+	tables *tables.Tables
+	debug  debugInfo
+	file   elfFile
+}
+
+// Link writes the executable. If it fails, it leaves the output file as it was.
+func Link(opts Options) error {
+	l, err := run(opts)
+	if err != nil {
+		return err
+	}
+	return l.write()
+}
+
+func run(opts Options) (_ *linker, err error) {
+	defer object.Catch(&err)
+	l := &linker{Options: opts}
+	for _, pass := range []struct {
+		name string
+		run  func() error
+	}{
+		{"load", l.load},
+		{"set strings", l.setStrings},
+		{"reach", l.reach},
+		{"share stack checks", l.shareTrailers},
+		{"keep masks", l.keepLongMasks},
+		{"cut", l.cut},
+		{"define", l.define},
+		{"check references", l.checkReferences},
+		{"check linknames", l.checkLinknames},
+		{"check stacks", l.checkStacks},
+		{"lay out", l.layOut},
+		{"relocate", l.relocate},
+		{"seal FIPS module", l.sealFIPSModule},
+		{"tables", l.addTables},
+		{"debug information", l.addDebugInfo},
+		{"headers", l.addHeaders},
+	} {
+		start := time.Now()
+		if err := pass.run(); err != nil {
+			return nil, err
+		}
+		if l.verbose {
+			fmt.Fprintf(l.Log, "%8.1f ms  %s\n", time.Since(start).Seconds()*1000, pass.name)
+		}
+	}
+	return l, nil
+}
+
+func (l *linker) load() (err error) {
+	l.program, err = object.Load(l.archives, object.Options{
+		GOROOT: l.GOROOT, SourceRoot: l.SourceRoot,
+		DebugInfo: l.Debug, CompareCopies: l.strictDups > 1,
+	})
+	if err != nil {
+		return err
+	}
+	for _, name := range []string{known.Gates, known.ModuleData, known.TableVariable + known.InitTasks} {
+		if l.program.Lookup(name, object.ABI0) == nil {
+			return fmt.Errorf("the program was not compiled with mote's runtime: it has no %s", name)
+		}
+	}
+	if l.entry = cmp.Or(l.program.Lookup(l.entryName, object.ABI0), l.program.Func(l.entryName)); l.entry == nil || l.entry.Kind != object.Code {
+		return fmt.Errorf("the entry point %s is not a function of the program", l.entryName)
+	}
+	return nil
+}
+
+func (l *linker) reach() error {
+	l.rules.Unpruned = !l.prune
+	l.rules.Explain = l.rules.Explain || l.dumpCauses || l.trackingVariable != ""
+	l.search = reach.Run(l.program, l.entry, l.rules)
+	l.live = l.program.Live()
+	if l.dumpCauses {
+		l.printCauses()
+	}
+	return nil
+}
+
+func (l *linker) cut() error {
+	l.search.Cut(l.program.Live())
+	return nil
+}
+
+// write puts the file in its place only once it is whole.
+func (l *linker) write() error {
+	partial := l.output + "~"
+	f, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o777)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(partial)
+	if err := cmp.Or(l.file.writeTo(f), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(partial, l.output)
+}

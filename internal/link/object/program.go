@@ -1,0 +1,212 @@
+// Package object reads the compiler's archives as one program, and holds the model that the linker's passes share.
+//
+// A Definition is a symbol as an object has it, and a Symbol is what the linker makes of that.
+package object
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/mote/mote/internal/link/parallel"
+)
+
+// Options say how to load a program.
+type Options struct {
+	GOROOT        string // of the toolchain; see Release.builtins
+	SourceRoot    string // what $GOROOT stands for in the names of source files, if anything
+	DebugInfo     bool   // symbols that only DWARF needs can be found by name
+	CompareCopies bool   // the copies of a symbol in several packages must be equal
+}
+
+// A Program is a main package and all that it imports.
+type Program struct {
+	Release  *Release
+	Packages []*Package // each after its imports, starting with the runtime's
+	Files    []*File    // in the same order
+
+	byPath    map[string]*Package
+	names     nameTable
+	builtins  []builtin
+	byContent map[contentHash]*Symbol
+	missing   map[name]*Symbol
+	made      []*Symbol
+
+	count   int32 // of symbols
+	symbols slab[Symbol]
+	relocs  slab[Reloc]
+}
+
+// A builtin is one of the runtime's best known symbols, which objects name by their places in a list.
+type builtin struct {
+	name
+	definition Definition
+}
+
+// Load reads the archives, which are given by import path. The main package's is "main".
+func Load(archives map[string]string, opts Options) (_ *Program, err error) {
+	defer Catch(&err)
+	p := &Program{byPath: map[string]*Package{}, byContent: map[contentHash]*Symbol{}, missing: map[name]*Symbol{}}
+	if err := p.readPackages(archives); err != nil {
+		return nil, err
+	}
+	parallel.All(p.Files, func(f *File) {
+		defer f.Blame()
+		p.findImports(f)
+		f.readSources(opts.SourceRoot)
+	})
+	if err := Problems(p.names.fill(p.Files, opts)); err != nil {
+		return nil, err
+	}
+	for _, n := range p.Release.builtins(opts.GOROOT) {
+		p.builtins = append(p.builtins, builtin{n, p.names.find(n)})
+	}
+	return p, nil
+}
+
+func (p *Program) readPackages(archives map[string]string) (err error) {
+	paths := slices.Sorted(maps.Keys(archives))
+	read := make(map[string]*Package, len(paths))
+	for _, path := range paths {
+		read[path] = &Package{Path: path, Archive: archives[path]}
+	}
+	errs := make([]error, len(paths))
+	parallel.Each(len(paths), func(i int) { errs[i] = read[paths[i]].read() })
+	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
+		return errs[i]
+	}
+	for _, root := range []string{"runtime", "main"} {
+		if read[root] == nil {
+			return fmt.Errorf("the import configuration has no package %s", root)
+		}
+	}
+	if p.Release, err = releaseOf(read["runtime"].toolchain); err != nil {
+		return fmt.Errorf("package runtime: %w", err)
+	}
+	if err := errors.Join(p.add(read["runtime"], read), p.add(read["main"], read)); err != nil {
+		return err
+	}
+	return nil
+}
+
+// add puts a package in the program after its imports, if it fits them.
+func (p *Program) add(pkg *Package, read map[string]*Package) error {
+	if p.byPath[pkg.Path] != nil {
+		return nil
+	}
+	p.byPath[pkg.Path] = pkg
+	compiled := pkg.Files[0]
+	defer compiled.Blame()
+	switch want := read["runtime"].toolchain; {
+	case pkg.toolchain != want:
+		return fmt.Errorf("package %s was compiled for %q, but the runtime for %q", pkg.Path, pkg.toolchain, want)
+	case compiled.flags&fileUnlinkable != 0:
+		return fmt.Errorf("package %s was compiled without -p, so it cannot be linked", pkg.Path)
+	}
+	for path, fingerprint := range compiled.importedPackages() {
+		imported := read[path]
+		if imported == nil {
+			return fmt.Errorf("package %s imports %s, which the import configuration lacks", pkg.Path, path)
+		} else if fingerprint != imported.Files[0].fingerprint() {
+			return fmt.Errorf("package %s was compiled against another version of %s than %s", pkg.Path, path, imported.Archive)
+		} else if err := p.add(imported, read); err != nil {
+			return err
+		}
+	}
+	p.Packages = append(p.Packages, pkg)
+	for _, f := range pkg.Files {
+		f.program, f.index = p, uint32(len(p.Files))
+		p.Files = append(p.Files, f)
+	}
+	return nil
+}
+
+func (p *Program) findImports(f *File) {
+	list := f.block(blockPackages)
+	f.imports = make([]*File, len(list)/stringSize)
+	for i := 1; i < len(f.imports); i++ {
+		// As in the names of symbols, a path has %2e for each dot after its last slash, and the like.
+		path, _ := url.PathUnescape(f.text(list[i*stringSize:]))
+		if p.byPath[path] == nil {
+			panic(fmt.Errorf("it refers to package %q, which nothing imports", path))
+		}
+		f.imports[i] = p.byPath[path].Files[0]
+	}
+}
+
+// Has reports whether a package is part of the program.
+func (p *Program) Has(path string) bool { return p.byPath[path] != nil }
+
+// Find returns the definition of a name, or the zero Definition.
+func (p *Program) Find(text string, abi ABI) Definition { return p.names.find(name{text, abi}) }
+
+// Lookup returns nil if the program does not define the symbol.
+func (p *Program) Lookup(text string, abi ABI) *Symbol { return p.Find(text, abi).Symbol() }
+
+// Func looks up a function as Go calls it.
+func (p *Program) Func(name string) *Symbol { return p.Lookup(name, ABIInternal) }
+
+// Mentioned is Lookup for data that the linker defines, so it also finds a name that live code only refers to.
+func (p *Program) Mentioned(text string) *Symbol {
+	if s := p.Lookup(text, ABI0); s != nil {
+		return s
+	}
+	return p.missing[name{text, ABI0}]
+}
+
+// undefined returns the one symbol that stands for a name which no object defines.
+func (p *Program) undefined(n name) *Symbol {
+	s := p.missing[n]
+	if s == nil {
+		s = p.newSymbol(n.text, Undefined)
+		p.missing[n] = s
+	}
+	return s
+}
+
+func (p *Program) newSymbol(name string, kind Kind) *Symbol {
+	s := &p.symbols.take(1)[0]
+	s.Name, s.Kind, s.ID = name, kind, p.count
+	p.count++
+	return s
+}
+
+// Make adds a live symbol of the linker's own. Its name is only for people.
+func (p *Program) Make(name string, kind Kind, data []byte, relocs ...Reloc) *Symbol {
+	s := p.newSymbol(name, kind)
+	s.Live, s.Align = true, 1
+	s.SetData(data)
+	s.SetRelocs(relocs)
+	p.made = append(p.made, s)
+	return s
+}
+
+// Live returns the live symbols that have definitions, in the order of the objects, and then those that the linker made.
+func (p *Program) Live() (live []*Symbol) {
+	return append(slices.Concat(parallel.Batches(p.Files, liveIn)...), p.made...)
+}
+
+func liveIn(files []*File) (live []*Symbol) {
+	for _, f := range files {
+		for number, s := range f.symbols[:f.first[blockNamedRefs]] {
+			if s != nil && s.Live && s.Def == (Definition{f, uint32(number)}) {
+				live = append(live, s)
+			}
+		}
+	}
+	return live
+}
+
+// Problems makes one error of the first few complaints, or returns nil if there are none.
+func Problems(complaints []string) error {
+	const most = 10
+	if len(complaints) == 0 {
+		return nil
+	} else if len(complaints) > most {
+		complaints = append(complaints[:most:most], fmt.Sprintf("and %d more", len(complaints)-most))
+	}
+	return errors.New(strings.Join(complaints, "\n\t"))
+}

@@ -1,0 +1,287 @@
+// Symbols: the linker's model of functions, variables and constants, which its passes change.
+//
+// A Symbol comes into being when something first asks for it, and its relocations when something asks
+// for those. So the work is in proportion to what is linked, not to what is imported. Only one goroutine
+// may do either at a time. The search for live symbols does both for all of them, and after it they can be shared.
+
+package object
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+// An ABI tells apart two symbols of one name.
+type ABI uint16
+
+// The ABIs.
+const (
+	ABI0        ABI = 0 // data, and functions as assembly calls them
+	ABIInternal ABI = 1
+	ABIStatic   ABI = 0xffff // local to its object
+)
+
+// A Kind says what sort of memory a symbol needs.
+type Kind uint8
+
+// The kinds of symbols.
+const (
+	Undefined Kind = iota
+	Code
+	Constant
+	Scalars  // a variable without pointers
+	Pointers // a variable that the collector scans
+	CoverageCounters
+	FuzzCounters
+	DebugInfo
+	Marker // a place between other symbols, which the linker defines
+)
+
+// kinds translates the numbers in objects.
+var kinds = [256]struct {
+	kind  Kind
+	flags Flags
+}{
+	1: {Code, 0}, 2: {Code, FIPS}, 3: {Constant, 0}, 4: {Constant, FIPS},
+	5: {Scalars, 0}, 6: {Scalars, FIPS}, 7: {Pointers, 0}, 8: {Pointers, FIPS}, 9: {Pointers, 0}, 10: {Scalars, 0},
+	12: {DebugInfo, 0}, 13: {DebugInfo, 0}, 14: {DebugInfo, 0}, 15: {DebugInfo, 0}, 16: {DebugInfo, 0},
+	17: {DebugInfo, 0}, 18: {DebugInfo, 0}, 19: {DebugInfo, 0}, 20: {DebugInfo, 0}, 21: {DebugInfo, 0},
+	22: {FuzzCounters, 0}, 23: {CoverageCounters, 0}, 24: {Scalars, 0},
+}
+
+// Flags say what the compiler knows of a symbol.
+type Flags uint32
+
+// The flags. All but the last have the values that they have in objects.
+const (
+	duplicable    Flags = 1 << 0
+	Typelink      Flags = 1 << 2 // a type for reflect to find by its name
+	NoSplit       Flags = 1 << 4 // a function that does not check its stack
+	ReflectMethod Flags = 1 << 5 // a function that asks reflect for methods which the compiler cannot name
+	Type          Flags = 1 << 6
+	Itab          Flags = 1 << 9
+	Dictionary    Flags = 1 << 10 // the type arguments of a generic function
+	linknamed     Flags = 1 << 12
+	FIPS          Flags = 1 << 16 // a part of the cryptographic module, which checks its own bytes
+)
+
+// A Symbol is a function, variable or constant.
+type Symbol struct {
+	Name string
+	Data []byte     // may be shorter than Size, and the rest is zero; a pass replaces it rather than write to it
+	Def  Definition // zero if the linker made the symbol
+
+	Addr        uint64 // set by the layout
+	Size, Align int
+	ID          int32 // counts from 0, in the order in which symbols come into being
+	Flags       Flags
+	Kind        Kind
+	Live        bool // it is in the executable
+
+	hasRelocs bool
+	relocs    []Reloc
+}
+
+// Is reports whether the symbol has any of the flags.
+func (s *Symbol) Is(flags Flags) bool { return s.Flags&flags != 0 }
+
+// Package returns the import path of the package whose object holds the symbol, or "".
+func (s *Symbol) Package() string {
+	if s.Def.File == nil {
+		return ""
+	}
+	return s.Def.File.Package.Path
+}
+
+// SetData replaces the contents and the size.
+func (s *Symbol) SetData(data []byte) { s.Data, s.Size = data, len(data) }
+
+// A RelocKind says how a relocation refers to its target.
+type RelocKind uint8
+
+// The kinds that have the same numbers in the objects of all releases.
+const (
+	Address     RelocKind = 1
+	Offset      RelocKind = 5 // from the start of the code
+	Call        RelocKind = 7 // or a jump to another function
+	Relative    RelocKind = 14
+	ThreadLocal RelocKind = 15
+	Method      RelocKind = 26 // an Offset in a type's method table
+	DWARFOffset RelocKind = 31 // within the target's section
+
+	// These change no bytes, and only inform the linker.
+	IndirectCall    RelocKind = 10
+	UsesField       RelocKind = 21
+	UsesType        RelocKind = 22 // for DWARF
+	Converts        RelocKind = 23 // the target, a type or itab, to an interface
+	CallsMethod     RelocKind = 24 // the one that the target, an interface, lists at Addend
+	CallsMethodName RelocKind = 25 // any with the name that the target holds
+	Keep            RelocKind = 27
+)
+
+// The kinds whose numbers depend on the release.
+const (
+	UnitOffset   RelocKind = 250 + iota // in DWARF 4, from the base address of the target's unit
+	AddressIndex                        // in DWARF 5, the target's place in its unit's list of addresses
+	InitsFirst                          // the target is an imported package's list of initialisers
+)
+
+// A Reloc is a reference from some bytes of a symbol to another.
+type Reloc struct {
+	Target *Symbol // nil if the kind needs none
+	Addend int64
+	At     int32
+	Kind   RelocKind
+	Width  uint8
+	Weak   bool // it does not link its target
+}
+
+// Relocs returns the relocations in order of offset. A pass may change them in place.
+func (s *Symbol) Relocs() []Reloc {
+	if !s.hasRelocs {
+		s.decodeRelocs()
+	}
+	return s.relocs
+}
+
+// SetRelocs replaces the relocations.
+func (s *Symbol) SetRelocs(relocs []Reloc) { s.relocs, s.hasRelocs = relocs, true }
+
+// TargetAt returns what the bytes at an offset refer to, or nil.
+func (s *Symbol) TargetAt(at int) *Symbol {
+	if r := s.RelocIn(at, at+1); r != nil {
+		return r.Target
+	}
+	return nil
+}
+
+// RelocIn returns the first relocation that changes bytes from an offset in the range on, or nil.
+func (s *Symbol) RelocIn(start, end int) *Reloc {
+	relocs := s.Relocs()
+	i, _ := slices.BinarySearchFunc(relocs, start, func(r Reloc, at int) int { return cmp.Compare(int(r.At), at) })
+	for ; i < len(relocs) && int(relocs[i].At) < end; i++ {
+		if relocs[i].Width != 0 {
+			return &relocs[i]
+		}
+	}
+	return nil
+}
+
+func (s *Symbol) decodeRelocs() {
+	const weakBit = 1 << 15
+	f, raw := s.Def.File, s.Def.relocs()
+	if len(raw) == 0 {
+		s.SetRelocs(nil)
+		return
+	}
+	defer f.Blame()
+	relocs := f.program.relocs.take(len(raw) / relocSize)
+	for i := range relocs {
+		record := raw[i*relocSize:][:relocSize]
+		kind := le.Uint16(record[relocKind:])
+		r := Reloc{
+			At: int32(le.Uint32(record)), Width: record[relocWidth], Addend: int64(le.Uint64(record[relocAddend:])),
+			Kind: f.program.Release.relocKind(kind &^ weakBit), Weak: kind&weakBit != 0,
+			Target: f.follow(record[relocTarget:]).Symbol(),
+		}
+		if le.Uint32(record[relocTarget:]) == inBuiltins && r.Target == nil {
+			b := f.program.builtins[le.Uint32(record[relocTarget+4:])]
+			r.Target = f.program.undefined(b.name)
+		}
+		if r.At < 0 || r.Width > 8 || r.Width != 0 && int(r.At)+int(r.Width) > s.Size {
+			panic(fmt.Errorf("a relocation lies outside %s", s.Name))
+		}
+		relocs[i] = r
+	}
+	s.SetRelocs(relocs)
+}
+
+// Symbol returns the program's symbol for a record, or nil for the zero Definition.
+func (d Definition) Symbol() *Symbol {
+	if d.File == nil {
+		return nil
+	}
+	s := d.File.symbols[d.number]
+	if s == nil {
+		s = d.findSymbol()
+		d.File.symbols[d.number] = s
+	}
+	return s
+}
+
+// Addr returns the address of a definition that has been asked for as a Symbol and laid out, or else 0.
+// Unlike Symbol, it changes nothing.
+func (d Definition) Addr() uint64 {
+	if d.File == nil || d.File.symbols[d.number] == nil {
+		return 0
+	}
+	return d.File.symbols[d.number].Addr
+}
+
+func (d Definition) findSymbol() *Symbol {
+	p := d.File.program
+	switch winner := d.winner(); {
+	case winner != d:
+		return winner.Symbol()
+	case !d.Exists():
+		return p.undefined(name{d.Name(), d.ABI()})
+	case !d.hashed():
+		return d.decode()
+	}
+	// Copies with one hash differ at most in their alignment, and in the zeros at their ends.
+	hash := d.contentHash()
+	s := p.byContent[hash]
+	if s == nil {
+		s = d.decode()
+		p.byContent[hash] = s
+	}
+	s.Size, s.Align = max(s.Size, d.size()), max(s.Align, d.align())
+	return s
+}
+
+type contentHash struct {
+	sum   [hashSize]byte
+	short bool // the sum is the contents
+}
+
+func (d Definition) contentHash() (hash contentHash) {
+	f := d.File
+	if hash.short = d.number < f.first[blockHashedDefs]; hash.short {
+		copy(hash.sum[:], f.block(blockShortHashes)[shortHashSize*(d.number-f.first[blockShortHashedDefs]):][:shortHashSize])
+	} else {
+		copy(hash.sum[:], f.block(blockHashes)[hashSize*(d.number-f.first[blockHashedDefs]):][:hashSize])
+	}
+	return hash
+}
+
+func (d Definition) align() int { return int(le.Uint32(d.record()[symbolAlign:])) }
+
+// maxAlign is far more than any tool asks for.
+const maxAlign = 1 << 16
+
+func (d Definition) decode() *Symbol {
+	p, kind := d.File.program, kinds[d.record()[symbolKind]]
+	s := p.newSymbol(d.Name(), kind.kind)
+	s.Def, s.Data, s.Flags = d, d.Data(), d.flags()|kind.flags
+	s.Size, s.Align = max(d.size(), p.names.enlarged[d]), d.align()
+	if len(s.Data) > s.Size || s.Align&(s.Align-1) != 0 || s.Align > maxAlign {
+		panic(d.File.damage(fmt.Errorf("%s has an impossible size or alignment", s.Name)))
+	}
+	return s
+}
+
+// A slab hands out pieces of large arrays, which spares the allocator a million calls.
+type slab[T any] []T
+
+func (s *slab[T]) take(n int) []T {
+	const arrayLength = 1024
+	if n > arrayLength/4 {
+		return make([]T, n)
+	} else if n > len(*s) {
+		*s = make([]T, arrayLength)
+	}
+	piece := (*s)[:n:n]
+	*s = (*s)[n:]
+	return piece
+}

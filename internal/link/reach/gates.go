@@ -1,0 +1,132 @@
+// Gates: references that a program follows only if it links something else too.
+//
+// The runtime declares them, in runtime/link/gate.go. There is one more, for reflect's method values.
+
+package reach
+
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+
+	"github.com/mote/mote/internal/link/known"
+	"github.com/mote/mote/internal/link/object"
+)
+
+var le = binary.LittleEndian
+
+type gate struct {
+	keys    []*object.Symbol
+	isOpen  bool
+	waiting []waiter
+
+	// Each of these may be nil.
+	flag          *object.Symbol // a variable that says whether the gate is open
+	before, after *object.Symbol // functions to run before and after the package initialisers
+}
+
+// A waiter is a symbol that would be live but for its gate.
+type waiter struct {
+	symbol *object.Symbol
+	why    cause
+}
+
+type gates struct {
+	ofRuntime    []*gate
+	methodValues gate
+	holding      map[*object.Symbol][]*gate
+}
+
+// hold reports whether a symbol has a gate that is still closed, and has it wait there if so.
+func (all *gates) hold(symbol *object.Symbol, why cause) bool {
+	i := slices.IndexFunc(all.holding[symbol], func(g *gate) bool { return !g.isOpen })
+	if i >= 0 {
+		g := all.holding[symbol][i]
+		g.waiting = append(g.waiting, waiter{symbol, why})
+	}
+	return i >= 0
+}
+
+func (s *Search) putBehind(g *gate, held *object.Symbol) {
+	if held != nil && !s.Unpruned {
+		s.gates.holding[held], s.state(held).gated = append(s.gates.holding[held], g), true
+	}
+}
+
+func (s *Search) findGates() {
+	s.gates.holding = map[*object.Symbol][]*gate{}
+	for _, name := range known.MethodValueCode {
+		s.putBehind(&s.gates.methodValues, s.program.Func(name))
+	}
+	table := s.program.Lookup(known.Gates, object.ABI0)
+	defer table.Def.File.Blame()
+	entry := table.Def.Type().Elem()
+	fields := entry.Offsets()
+	for at := 0; at < table.Size; at += entry.Size() {
+		field := func(name string) *object.Symbol { return functionOrVariable(table.TargetAt(at + fields[name])) }
+		g := &gate{keys: elements(field("keys")), flag: field("flag"), before: field("before"), after: field("after")}
+		s.gates.ofRuntime = append(s.gates.ofRuntime, g)
+		for _, held := range elements(field("holds")) {
+			s.putBehind(g, held)
+		}
+	}
+}
+
+// elements returns the functions and variables that an array of interfaces points to.
+func elements(array *object.Symbol) (list []*object.Symbol) {
+	const interfaceSize, dataField = 16, 8
+	for at := dataField; array != nil && at < array.Size; at += interfaceSize {
+		list = append(list, functionOrVariable(array.TargetAt(at)))
+	}
+	return list
+}
+
+// functionOrVariable looks through a function value, which is a word with the address of the code.
+func functionOrVariable(symbol *object.Symbol) *object.Symbol {
+	if symbol != nil && strings.HasSuffix(symbol.Name, "·f") {
+		return symbol.TargetAt(0)
+	}
+	return symbol
+}
+
+// turnsKey reports whether a key of one of the runtime's gates is in use.
+func (s *Search) turnsKey(key *object.Symbol) bool {
+	if key.Kind != object.Code {
+		return s.state(key).usedOutsideRuntime
+	}
+	return key.Live || isLive(s.program.Lookup(key.Name, object.ABI0)) // which is the one that assembly calls
+}
+
+func (s *Search) openGates() {
+	if s.facts.listsMethods {
+		s.open(&s.gates.methodValues, "reflect can make method values", nil)
+	}
+	for _, g := range s.gates.ofRuntime {
+		if g.isOpen {
+			continue
+		}
+		if i := slices.IndexFunc(g.keys, s.turnsKey); i >= 0 {
+			s.open(g, "%s opens its gate", g.keys[i])
+			for _, start := range []*object.Symbol{g.before, g.after} {
+				s.reach(start, sized, cause{from: g.keys[i], note: "its gate has this run at start"})
+			}
+		}
+	}
+}
+
+func (s *Search) open(g *gate, note string, key *object.Symbol) {
+	g.isOpen = true
+	for _, w := range g.waiting {
+		s.reach(w.symbol, sized, cause{from: w.why.from, note: note, subject: key})
+	}
+	g.waiting = nil
+}
+
+// closeGates tells the runtime which of its parts are left out.
+func (s *Search) closeGates() {
+	for _, g := range s.gates.ofRuntime {
+		if g.flag != nil && !g.isOpen && !s.Unpruned {
+			g.flag.Data = nil
+		}
+	}
+}

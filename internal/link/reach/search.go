@@ -1,0 +1,180 @@
+// Package reach finds what a whole program can use, and cuts its references to the rest.
+//
+// Following every reference would keep far too much. A type that is only allocated needs no names or methods, a method
+// needs no code unless something can call it, and some references are never followed unless something else is linked.
+// docs/linking.md lists the rules. A program that is linked without them is larger, and behaves the same.
+package reach
+
+import (
+	"slices"
+
+	"github.com/mote/mote/internal/link/known"
+	"github.com/mote/mote/internal/link/object"
+)
+
+// Options select the rules.
+type Options struct {
+	Unpruned bool // follow every reference, to check the rules against
+	Explain  bool // record why each symbol is live
+
+	// IgnoreMethodCalls pretends that reflect calls no method that the program does not name. That is
+	// unsound, and only serves to measure what such calls cost.
+	IgnoreMethodCalls bool
+}
+
+// A Search marks symbols as live. Each step can only add, so the order does not matter to the result.
+type Search struct {
+	Options
+	program *object.Program
+	states  []state          // by ID
+	queue   []*object.Symbol // to be visited, for the first time or because more is needed of them
+	types   []*object.Symbol // the live ones
+
+	asserters []*object.Symbol
+	methods   methods
+	gates     gates
+	inits     []*initialiser
+	causes    map[step]cause
+
+	facts       facts
+	visitedWith facts // when facts differs, every type needs another visit
+}
+
+type state struct {
+	need      need // 0 unless the symbol is live
+	converted bool // live code converts this type to an interface, which counts once the type is live too
+	gated     bool
+
+	usedOutsideRuntime bool // for gates whose key is a variable
+}
+
+// Run finds all that the entry point and the package initialisers lead to.
+func Run(program *object.Program, entry *object.Symbol, opts Options) *Search {
+	s := &Search{Options: opts, program: program, methods: newMethods(), causes: map[step]cause{}}
+	for _, name := range known.Asserters {
+		s.asserters = append(s.asserters, program.Func(name))
+	}
+	s.findGates()
+	s.findInits()
+	s.reach(entry, sized, cause{note: "the entry point"})
+	s.Keep(program.Func(known.LeftOut), nil)
+	return s
+}
+
+// Keep adds a symbol that the linker has made another refer to, or that it needs itself.
+func (s *Search) Keep(symbol, user *object.Symbol) {
+	s.reach(symbol, sized, cause{from: user, note: "added by the linker"})
+	for more := true; more; more = len(s.queue) > 0 {
+		for i := 0; i < len(s.queue); i++ { // breadth first, so that the recorded causes make short chains
+			s.visit(s.queue[i])
+		}
+		s.queue = s.queue[:0]
+		s.learnFacts()
+		s.boxConstructible()
+		s.openGates()
+		s.wakeInits()
+	}
+}
+
+// state returns a pointer that is good until the next call.
+func (s *Search) state(symbol *object.Symbol) *state {
+	for len(s.states) <= int(symbol.ID) {
+		s.states = append(s.states, state{})
+	}
+	return &s.states[symbol.ID]
+}
+
+func (s *Search) needOf(symbol *object.Symbol) need { return s.state(symbol).need }
+
+func isLive(symbol *object.Symbol) bool { return symbol != nil && symbol.Live }
+
+func (s *Search) linksAny(functions []string) bool {
+	return slices.ContainsFunc(functions, func(name string) bool { return isLive(s.program.Func(name)) })
+}
+
+// reach makes a symbol live. What is needed of it matters only for types and itabs.
+func (s *Search) reach(symbol *object.Symbol, n need, why cause) {
+	if symbol == nil || n == 0 {
+		return
+	}
+	st := s.state(symbol)
+	if st.gated && s.gates.hold(symbol, why) {
+		return
+	}
+	if !symbol.Is(object.Type | object.Itab) {
+		n = sized
+	} else if st.converted || s.Unpruned {
+		n = boxed
+	}
+	added := n &^ st.need
+	if added == 0 {
+		return
+	}
+	st.need |= n
+	if !symbol.Live && symbol.Is(object.Type) {
+		s.types = append(s.types, symbol)
+	}
+	symbol.Live, s.queue = true, append(s.queue, symbol)
+	s.record(step{symbol, false}, why)
+	if n == boxed {
+		s.record(step{symbol, true}, why)
+	}
+}
+
+func (s *Search) visit(symbol *object.Symbol) {
+	defer symbol.Def.File.Blame()
+	n := boxed // a type in a variable or in a generic function's dictionary may end up anywhere
+	switch {
+	case symbol.Is(object.Type):
+		s.visitType(symbol)
+		return
+	case symbol.Is(object.Itab):
+		n = s.needOf(symbol)
+		s.noteItab(symbol)
+	case symbol.Kind == object.Code:
+		n = s.needOfCode(symbol)
+		s.noteReflection(symbol)
+	}
+	outside := outsideRuntime(symbol)
+	for _, r := range symbol.Relocs() {
+		if r.Target != nil && (!r.Weak || s.Unpruned && r.Kind == object.Call) {
+			s.follow(symbol, r, n, outside)
+		}
+	}
+}
+
+func (s *Search) follow(user *object.Symbol, r object.Reloc, n need, outside bool) {
+	switch r.Kind {
+	case object.UsesType, object.UsesField, object.InitsFirst:
+	case object.Converts:
+		s.box(r.Target, user)
+	case object.CallsMethod:
+		s.noteCall(signatureAt(r.Target, int(r.Addend)), user)
+	case object.CallsMethodName:
+		s.noteCallByName(string(r.Target.Data), user)
+	default:
+		s.noteUse(user, r.Target, outside)
+		s.reach(r.Target, n, cause{from: user})
+	}
+}
+
+func outsideRuntime(user *object.Symbol) bool {
+	return !known.InRuntime(user.Package()) && !known.ManagesWithoutCPUFeatures(user.Name)
+}
+
+func (s *Search) noteUse(user, symbol *object.Symbol, outside bool) {
+	if outside {
+		s.state(symbol).usedOutsideRuntime = true
+	}
+	s.facts.noteUse(user, symbol)
+}
+
+// needOfCode returns what a function needs of the types that it mentions but does not convert.
+func (s *Search) needOfCode(function *object.Symbol) need {
+	for _, r := range function.Relocs() {
+		if r.Kind == object.Call && slices.Contains(s.asserters, r.Target) {
+			return named
+		}
+	}
+	return sized
+}

@@ -1,0 +1,111 @@
+// Copying the symbols into the image, and filling in their references.
+
+package link
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/mote/mote/internal/link/known"
+	"github.com/mote/mote/internal/link/object"
+	"github.com/mote/mote/internal/link/parallel"
+	"github.com/mote/mote/internal/link/tables"
+)
+
+func (l *linker) relocate() error {
+	l.writable.bytes = make([]byte, l.fileVariablesEnd-l.writable.addr)
+	l.executable.bytes = make([]byte, l.constantsEnd-l.executable.addr)
+	parallel.All(l.live, func(s *object.Symbol) {
+		if len(s.Data) > 0 || len(s.Relocs()) > 0 && s.Size > 0 {
+			l.emit(s, l.bytesAt(s.Addr, s.Size))
+		}
+	})
+	return nil
+}
+
+func canRelocate(r object.Reloc) bool {
+	switch r.Kind {
+	case object.Address:
+		return r.Width == 4 || r.Width == 8
+	case object.Offset, object.Method, object.Call, object.Relative, object.ThreadLocal:
+		return r.Width == 4
+	}
+	return false
+}
+
+// goroutineSlot is where the current goroutine is kept, relative to the thread's FS register.
+const goroutineSlot = -8
+
+// emit writes a symbol's final bytes.
+func (l *linker) emit(s *object.Symbol, out []byte) {
+	copy(out, s.Data)
+	for _, r := range s.Relocs() {
+		if r.Width == 0 {
+			continue
+		}
+		value := r.Addend
+		if r.Target != nil {
+			value += int64(r.Target.Addr)
+		}
+		switch r.Kind {
+		case object.Offset, object.Method:
+			value -= int64(l.executable.addr)
+		case object.Call, object.Relative:
+			value -= int64(s.Addr) + int64(r.At) + int64(r.Width)
+		case object.ThreadLocal:
+			value = r.Addend + goroutineSlot
+		}
+		if r.Width == 8 {
+			le.PutUint64(out[r.At:], uint64(value))
+		} else if le.PutUint32(out[r.At:], uint32(value)); value != int64(int32(value)) {
+			panic(&object.Damage{Package: s.Def.File.Package, Cause: fmt.Errorf("a reference in %s is out of range", s.Name)})
+		}
+	}
+}
+
+// readAhead is how far package table may load beyond a table's end.
+const readAhead = 8
+
+// addTables builds them, and stores their addresses in the variables through which the runtime finds them.
+func (l *linker) addTables() error {
+	profiler := l.program.Func(known.CPUProfiler)
+	l.tables = tables.Build(&tables.Input{
+		Program: l.program, Variables: l.variables, Code: l.code, Constants: l.constants, Inits: l.search.Inits(), Start: l.constantsEnd,
+	}, tables.Options{Strip: l.Strip, Debug: l.Debug, EveryPosition: profiler != nil && profiler.Live})
+	if end := l.tablesEnd(); -end%pageSize < readAhead {
+		l.tables.Bytes = append(l.tables.Bytes, make([]byte, readAhead)...)
+	}
+	if l.tablesEnd() >= addressEnd {
+		return errTooLarge
+	}
+	l.tables.Values[known.BuildID] = l.identity()
+	for name, value := range l.tables.Values {
+		if v := tables.Variable(l.program, name); v != nil {
+			copy(l.bytesAt(v.Addr, v.Size), le.AppendUint64(nil, value))
+		}
+	}
+	return nil
+}
+
+func (l *linker) tablesEnd() uint64 { return l.constantsEnd + uint64(len(l.tables.Bytes)) }
+
+// identity hashes the code, data, names and lines, which are the same in every Mode.
+// A stripped program prints it when it crashes, so that mote symbolize can tell that it has the right executable.
+func (l *linker) identity() uint64 {
+	const pieceSize = 1 << 18
+	pieces := append(slices.Collect(slices.Chunk(l.executable.bytes, pieceSize)), l.writable.bytes, l.tables.Digest)
+	sums := make([][sha256.Size]byte, len(pieces))
+	parallel.Each(len(pieces), func(i int) { sums[i] = sha256.Sum256(pieces[i]) })
+	h := sha256.New()
+	for _, sum := range sums {
+		h.Write(sum[:])
+	}
+	for _, f := range l.program.Files {
+		for _, source := range f.Sources {
+			io.WriteString(h, source)
+		}
+	}
+	return le.Uint64(h.Sum(nil))
+}

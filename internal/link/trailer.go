@@ -1,0 +1,130 @@
+// Sharing the code with which functions ask for more stack.
+//
+// A function's stack check jumps to a trailer after its last instruction, which spills the argument registers, calls morestack,
+// reloads them and jumps back. Most trailers differ only in the number of registers, so asm/morestack_amd64.s has each
+// once. Being last, a trailer can shrink without moving any other instruction.
+
+package link
+
+import (
+	"bytes"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mote/mote/internal/link/known"
+	"github.com/mote/mote/internal/link/object"
+	"github.com/mote/mote/internal/link/parallel"
+	"github.com/mote/mote/internal/link/x86"
+)
+
+// sharedRoutines are indexed by the number of words, and then by whether the function is no closure.
+type sharedRoutines [len(x86.ArgumentRegisters) + 1][2]*object.Symbol
+
+func (l *linker) shareTrailers() error {
+	var routines sharedRoutines
+	for words := range routines {
+		name := known.SharedMorestack + strconv.Itoa(words)
+		routines[words] = [...]*object.Symbol{l.program.Lookup(name, object.ABI0), l.program.Lookup(name+known.NoClosure, object.ABI0)}
+	}
+	users := parallel.Batches(l.live, func(symbols []*object.Symbol) (firstUsers []reference) {
+		for _, s := range symbols {
+			call := routines.share(s)
+			if call != nil && !slices.ContainsFunc(firstUsers, func(r reference) bool { return r.Target == call.Target }) {
+				firstUsers = append(firstUsers, reference{s, *call})
+			}
+		}
+		return firstUsers
+	})
+	for _, r := range slices.Concat(users...) {
+		if !r.Target.Live {
+			l.search.Keep(r.Target, r.from)
+		}
+	}
+	return nil
+}
+
+// share returns the call that it has put in a function's trailer, or nil if it has left that alone.
+func (routines *sharedRoutines) share(function *object.Symbol) *object.Reloc {
+	relocs := function.Relocs()
+	if function.Kind != object.Code || len(relocs) == 0 {
+		return nil
+	}
+	call := &relocs[len(relocs)-1]
+	if call.Kind != object.Call || call.Target == nil {
+		return nil
+	}
+	variant := slices.Index([]string{"", known.NoClosure}, strings.TrimPrefix(call.Target.Name, known.Morestack))
+	if variant < 0 {
+		return nil
+	}
+	defer function.Def.File.Blame()
+	start, words := findTrailer(function.Data, int(call.At)-1)
+	if routines[words][variant] == nil {
+		return nil
+	}
+	code := append(make([]byte, 0, start+2*x86.CallSize), function.Data[:start]...)
+	function.SetData(x86.AppendJump(append(code, byte(x86.Call), 0, 0, 0, 0), 0))
+	call.At, call.Target = int32(start+1), routines[words][variant]
+	return call
+}
+
+// findTrailer returns the start of the trailer around a call, and how many words it spills, or 0 if they are not in a row.
+// The assembler may pad with NOPs before the call and the jump.
+func findTrailer(code []byte, call int) (start, words int) {
+	spills := make([]byte, 0, 64)
+	rest := code[call+x86.CallSize:]
+	for ; words < len(moves); words++ {
+		i := slices.IndexFunc(moves[words], func(m move) bool { return bytes.HasPrefix(rest, m.reload) })
+		if i < 0 {
+			break
+		}
+		spills, rest = append(spills, moves[words][i].spill...), rest[len(moves[words][i].reload):]
+	}
+	for _, padding := range nops {
+		if !bytes.HasPrefix(rest, []byte(padding)) || !endsWithJumpToEntry(code, len(code)-len(rest)+len(padding)) {
+			continue
+		}
+		for _, padding := range nops {
+			if before, ok := bytes.CutSuffix(code[:call], []byte(padding)); ok && bytes.HasSuffix(before, spills) {
+				return len(before) - len(spills), words
+			}
+		}
+	}
+	return 0, 0
+}
+
+func endsWithJumpToEntry(code []byte, at int) bool {
+	var inst x86.Inst
+	inst.Decode(code[at:])
+	return (inst.Op == x86.Jump || inst.Op == x86.ShortJump) && at+inst.Len == len(code) && int(inst.Disp) == -len(code)
+}
+
+// nops are what the assembler pads with.
+var nops = x86.NOPs[:x86.CallSize+1]
+
+// A move is the code that spills an argument, and the code that reloads it.
+type move struct{ spill, reload []byte }
+
+// moves lists the ways to move each argument register to its word. One that is narrower has the rest of
+// the word to itself, if the next is in its own word too.
+var moves = func() (all [][]move) {
+	for i, r := range x86.ArgumentRegisters {
+		register := byte(r)
+		rex := 0x40 | register>>3<<2
+		encode := func(prefixed bool, rex byte, opcode ...byte) []byte {
+			if prefixed {
+				opcode = append([]byte{rex}, opcode...)
+			}
+			return append(opcode, 0x44|register&7<<3, 0x24, byte(8+8*i)) // the register, and an offset from SP
+		}
+		high := register >= 8
+		all = append(all, []move{
+			{encode(true, rex|8, 0x89), encode(true, rex|8, 0x8b)},                            // MOVQ
+			{encode(high, rex, 0x89), encode(high, rex, 0x8b)},                                // MOVL
+			{append([]byte{0x66}, encode(high, rex, 0x89)...), encode(high, rex, 0x0f, 0xb7)}, // MOVW
+			{encode(register >= 4, rex, 0x88), encode(high, rex, 0x0f, 0xb6)},                 // MOVB
+		})
+	}
+	return all
+}()

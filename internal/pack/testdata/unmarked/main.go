@@ -1,4 +1,0 @@
-// Unmarked is a program on the stock runtime.
-package main
-
-func main() {}

@@ -6,7 +6,7 @@
 //
 //	argc | argv[0] ... 0 | envp[0] ... 0 | key value ... 0 | the strings themselves
 //
-// That memory lasts as long as the process, so Go strings point straight into it.
+// That memory lasts as long as the process, so the arguments' strings point straight into it.
 
 package runtime
 
@@ -23,8 +23,8 @@ var (
 	argslice []string
 	auxv     []uintptr
 
-	startupRand *[16]byte // random bytes from the kernel
-	secureMode  bool      // setuid or the like: the environment is not to be trusted
+	startupRand *[2]uint64 // random bytes from the kernel
+	secureMode  bool       // setuid or the like: the environment is not to be trusted
 	vdsoImage   uintptr
 )
 
@@ -52,7 +52,7 @@ func sysargs() {
 	for pair := (*[2]uintptr)(first); pair[0] != linux.AT_NULL; pair = (*[2]uintptr)(add(unsafe.Pointer(pair), 2*ptrSize)) {
 		switch pair[0] {
 		case linux.AT_RANDOM:
-			startupRand = linux.At[[16]byte](pair[1])
+			startupRand = linux.At[[2]uint64](pair[1])
 		case linux.AT_SECURE:
 			secureMode = pair[1] != 0
 		case linux.AT_SYSINFO_EHDR:
@@ -115,7 +115,28 @@ func os_runtime_args() []string {
 	return append(make([]string, 0, len(argslice)), argslice...)
 }
 
+// moveEnvironment copies its text off the kernel's stack, which programs overwrite to change what ps shows of them.
+//
+//go:noinline
+func moveEnvironment() {
+	entries := sliceAt[uintptr](add(unsafe.Pointer(argv), uintptr(argc+1)*ptrSize), int(envCount()))
+	if len(entries) == 0 {
+		return
+	}
+	first, last := entries[0], entries[0]
+	for _, entry := range entries {
+		first, last = min(first, entry), max(last, entry)
+	}
+	size := last + uintptr(findnull(linux.At[byte](last))) + 1 - first
+	copied := persistentalloc(size)
+	memmove(copied, add(nil, first), size)
+	for i := range entries {
+		entries[i] += uintptr(copied) - first
+	}
+}
+
 //go:linkname syscall_runtime_envs syscall.runtime_envs
+//go:noinline
 func syscall_runtime_envs() []string {
 	// A privileged program and its children see this, whatever its parent set. Package syscall drops repeats.
 	const setting, noTracebacks = "GOTRACEBACK=", "GOTRACEBACK=none"

@@ -15,6 +15,7 @@ import (
 )
 
 func rt0_go()
+func failToBoot()
 
 var (
 	m0 m
@@ -35,12 +36,15 @@ func osinit() {
 // fillStandardDescriptors keeps a file that the program opens from becoming its standard output,
 // should the parent have closed that.
 func fillStandardDescriptors() {
-	fds := [...]linux.PollFd{{Fd: 0}, {Fd: 1}, {Fd: 2}}
+	// One call clears all three as a rule. It fails if fewer than three files may be open, and leaves them in doubt.
+	const doubt = linux.POLLNVAL
+	fds := [...]linux.PollFd{{Fd: 0, Revents: doubt}, {Fd: 1, Revents: doubt}, {Fd: 2, Revents: doubt}}
 	linux.Poll(fds[:])
-	for _, fd := range fds {
+	for _, fd := range &fds {
+		closed := fd.Revents&doubt != 0 && linux.Fcntl(int(fd.Fd), linux.F_GETFD, 0) == -linux.EBADF
 		// Open returns the lowest free number. A path-only descriptor refuses reads and writes.
-		if fd.Revents&linux.POLLNVAL != 0 && linux.Open("/dev/null\x00", linux.O_RDWR) < 0 {
-			linux.Open("/\x00", linux.O_PATH)
+		if closed && linux.Open("/dev/null\x00", linux.O_RDWR) < 0 {
+			must("openat", linux.Open("/\x00", linux.O_PATH))
 		}
 	}
 }
@@ -51,8 +55,18 @@ func schedinit() {
 	if readsCPUFeatures {
 		initCPUAtBoot()
 	}
-	sched.allm = &m0
-	m0.procid = uint64(linux.Getpid())
+	if readsEnvironment {
+		moveEnvironment()
+	}
+	if makesSecrets {
+		takeRandomKey()
+	}
+	if countsCPUs {
+		countCPUsAtBoot()
+	}
+	pid := linux.Getpid()
+	must("getpid", pid)
+	sched.allm, m0.procid = &m0, uint64(pid)
 	m0.p, p0.m = &p0, &m0
 	p0.active.Store(true)
 	sched.pCount.Store(1)
@@ -91,7 +105,7 @@ func main() {
 		awaitPanics()
 	}
 	os_beforeExit(0)
-	linux.Exit(0)
+	syscall_Exit(0)
 }
 
 // runExitHooks is set in programs built for coverage.
@@ -108,4 +122,4 @@ func os_beforeExit(status int) {
 }
 
 //go:linkname syscall_Exit syscall.Exit
-func syscall_Exit(status int) { linux.Exit(status) }
+func syscall_Exit(status int) { must("exit_group", linux.TryExit(status)) }

@@ -5,8 +5,11 @@
 #include "go_asm.h"
 #include "textflag.h"
 
+#define SYS_write	1
 #define SYS_arch_prctl	158
+#define SYS_exit_group	231
 #define ARCH_SET_FS	0x1002
+#define refusalLength	43
 
 // The kernel starts us with SP at argc; argv, envp and auxv follow it.
 TEXT _rt0_amd64_linux(SB), NOSPLIT|NOFRAME, $0
@@ -36,6 +39,11 @@ TEXT ·rt0_go(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	MOVL	$ARCH_SET_FS, DI
 	MOVL	$SYS_arch_prctl, AX
 	SYSCALL
+	TESTQ	AX, AX
+	JNE	refused
+#ifndef GOAMD64_v1
+	CALL	·requireCPULevel(SB)
+#endif
 
 	XORPS	X15, X15	// Go code expects zero here
 	MOVQ	R12, AX
@@ -48,6 +56,23 @@ TEXT ·rt0_go(SB), NOSPLIT|NOFRAME|TOPFRAME, $0
 	LEAQ	·mainPC(SB), AX
 	CALL	·startMain<ABIInternal>(SB)
 	CALL	·mstart<ABIInternal>(SB)
+	UNDEF
+refused:
+	LEAQ	refusal<>(SB), SI
+	MOVL	$refusalLength, DX
+	JMP	·failToBoot(SB)
+
+DATA	refusal<>(SB)/refusalLength, $"fatal error: system call arch_prctl failed\n"
+GLOBL	refusal<>(SB), RODATA, $refusalLength
+
+// failToBoot prints the DX bytes at SI and exits, where Go code cannot run.
+TEXT ·failToBoot(SB), NOSPLIT|NOFRAME, $0
+	MOVL	$2, DI	// standard error
+	MOVL	$SYS_write, AX
+	SYSCALL
+	MOVL	$1, DI
+	MOVL	$SYS_exit_group, AX
+	SYSCALL
 	UNDEF
 
 // mainPC is a func value for runtime.main: a word that holds its address.

@@ -117,7 +117,7 @@ const forever = -1
 
 func (n *note) wake() {
 	if atomic.Xchg(&n.state, noteWoken) == noteSleeping {
-		linux.FutexWake(&n.state)
+		must("futex", linux.FutexWake(&n.state))
 	}
 }
 
@@ -126,7 +126,7 @@ func (n *note) wake() {
 //go:nosplit
 func (n *note) sleep(timeout int64) {
 	if atomic.Cas(&n.state, noteClear, noteSleeping) {
-		linux.FutexWait(&n.state, noteSleeping, timeout)
+		must("futex", linux.FutexWait(&n.state, noteSleeping, timeout))
 	}
 	atomic.Store(&n.state, noteClear)
 }

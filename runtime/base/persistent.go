@@ -68,11 +68,9 @@ func takePersistent(size uintptr) unsafe.Pointer {
 func persistentNew[T any]() *T { return (*T)(persistentalloc(unsafe.Sizeof(*new(T)))) }
 
 func sysAlloc(size uintptr) uintptr {
-	addr := linux.Map(0, size)
-	if addr == 0 {
-		outOfMemory()
+	result := linux.Map(0, size)
+	if result < 0 {
+		outOfMemory(result)
 	}
-	return addr
+	return uintptr(result)
 }
-
-func outOfMemory() { throw("out of memory") }

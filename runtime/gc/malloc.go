@@ -14,6 +14,7 @@ import (
 	"unsafe"
 
 	"github.com/mote/mote/runtime/gc/heap"
+	"github.com/mote/mote/runtime/system/linux"
 )
 
 const maxAlloc = 1 << 48
@@ -44,8 +45,7 @@ func initHeap() {
 	// page table with the code. It starts just past a lowest table's first address, so that a small program's
 	// heap and bookkeeping share that too.
 	const lowest, pageTableSpan = 0x20_0000_0000, 2 << 20
-	random := uintptr(startupRand[0]^startupRand[8]) | uintptr(startupRand[1]^startupRand[9])<<8
-	mheap.Init(lowest + random*pageTableSpan + heap.BaseAlign)
+	mheap.Init(lowest + uintptr(cheaprandn(1<<16))*pageTableSpan + heap.BaseAlign)
 	initCollector()
 	heapInUse = true
 }
@@ -189,7 +189,7 @@ func lockHeap() {
 
 func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 	if size > maxAlloc {
-		outOfMemory()
+		outOfMemory(-linux.ENOMEM)
 	}
 	collectIfDue(size)
 	for retried := false; ; retried = true {
@@ -219,7 +219,7 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 // makeRoom is called when the kernel refuses more memory.
 func makeRoom(retried bool) {
 	if retried || !preemptible() {
-		systemstack(outOfMemory) // from there a crash shows every goroutine, as any may be to blame
+		systemstack(func() { outOfMemory(-linux.ENOMEM) }) // from there a crash shows every goroutine, as any may be to blame
 	}
 	reclaim()
 }

@@ -104,7 +104,8 @@ func unmapFreeStacks() {
 			run.hi += list.size
 		}
 		pages := stack{alignUp(run.lo, linux.PageSize), run.hi &^ (linux.PageSize - 1)}
-		if run.size() >= minStackRun && linux.Unmap(pages.lo, pages.size()) == 0 {
+		if run.size() >= minStackRun {
+			linux.Unmap(pages.lo, pages.size())
 			for _, edge := range [...]stack{{run.lo, pages.lo}, {pages.hi, run.hi}} {
 				if edge.size() != 0 {
 					shelveStack(edge)

@@ -10,9 +10,8 @@ package runtime
 
 import (
 	"internal/chacha8rand"
-	"internal/runtime/atomic"
 	"math/bits"
-	"unsafe"
+	_ "unsafe" // for go:linkname
 )
 
 // goldenRatio is 2^64 divided by the golden ratio: odd, and with no pattern in its bits.
@@ -24,11 +23,20 @@ type randState struct {
 	strong *chacha8rand.State // in permanent memory
 }
 
-// randRoot is keyed by the kernel's random bytes. It yields the hash keys and seeds each thread.
+// randRoot is keyed by the kernel's random bytes, and nothing else uses those. It yields the hash keys and seeds each thread.
 var randRoot struct {
-	lock   mutex
-	seeded bool
-	state  chacha8rand.State
+	lock    mutex
+	hashing bool // has its keys
+	state   chacha8rand.State
+}
+
+// takeRandomKey runs at boot. It leaves other random bytes in the key's place, since whoever can read
+// the auxiliary vector could otherwise work out every number, past and future.
+//
+//go:noinline
+func takeRandomKey() {
+	randRoot.state.Init64([4]uint64{startupRand[0], startupRand[1]})
+	*startupRand = [2]uint64{rootRandom(), rootRandom()}
 }
 
 // rootRandom needs randRoot.lock.
@@ -57,6 +65,7 @@ func rand() uint64 {
 	return randSlow()
 }
 
+//go:noinline
 func randSlow() uint64 {
 	// The calls below have stack checks, at which the goroutine must not move to another thread.
 	mp := acquirem()
@@ -71,10 +80,8 @@ func randSlow() uint64 {
 func (r *randState) seed() {
 	strong := persistentNew[chacha8rand.State]()
 	randRoot.lock.lock()
-	if !randRoot.seeded {
-		randRoot.seeded = true
-		key := (*[2]uint64)(unsafe.Pointer(startupRand))
-		randRoot.state.Init64([4]uint64{key[0], key[1]})
+	if !randRoot.hashing {
+		randRoot.hashing = true
 		initCPU()
 		initHash()
 	}
@@ -83,6 +90,7 @@ func (r *randState) seed() {
 		key[i] = rootRandom()
 	}
 	r.cheap = rootRandom()
+	randRoot.state.Reseed() // forgets the key that these came from
 	randRoot.lock.unlock()
 	strong.Init64(key)
 	r.strong = strong
@@ -110,16 +118,13 @@ func foldedProduct(a, b uint64) uint64 {
 	return hi ^ lo
 }
 
-// cheapSeeds counts the cheap generators seeded so far, which makes their seeds differ.
-var cheapSeeds uint64
-
 //go:linkname cheaprand64
 //go:nosplit
 func cheaprand64() uint64 {
 	r := &getg().m.rand
 	if r.cheap == 0 {
-		key := (*[2]uint64)(unsafe.Pointer(startupRand))
-		r.cheap = foldedProduct(key[0], key[1]+atomic.Xadd64(&cheapSeeds, 1))
+		// Its output gives its seed away, so that holds no secret: only the time, and where the kernel put the stack.
+		r.cheap = foldedProduct(uint64(cputicks()), uint64(addressOf(argv))*goldenRatio)
 	}
 	r.cheap += goldenRatio
 	return foldedProduct(r.cheap, r.cheap^0xe7037ed1a0b428db)

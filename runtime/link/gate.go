@@ -23,6 +23,15 @@ type gate struct {
 
 var (
 	hasGoroutines      = true // besides the main one, or that one can end
+	hasThreads         = true
+	hasLockOSThread    = true
+	hasAllThreadsCalls = true
+	hasCPUProfile      = true
+	readsEnvironment   = true
+	makesSecrets       = true
+	countsCPUs         = true
+	readsProcs         = true
+	readsClock         = true
 	hasPanics          = true
 	hasDefers          = true
 	hashesKeys         = true
@@ -41,10 +50,21 @@ var gates = [...]gate{
 	{
 		keys: []any{startThreads},
 		holds: []any{
-			startm, exitThread, exitsyscallSlow, (*mutex).contend, awaitDrop, severalProcs, (*marker).markTogether,
+			serve, stopTakingTurns, setAlarm, startm, exitThread, exitsyscallSlow, awaitDrop, severalProcs, (*marker).markTogether,
 			preempted, answerPreemptSignal, gather, freezeTheWorld, excuseRunning, awaitPanics,
 		},
+		flag: &hasThreads,
 	},
+	{keys: []any{startFirstThread}, holds: []any{(*mutex).contend}},
+	{keys: []any{LockOSThread}, holds: []any{changeNamespaces, dismissSpare}, flag: &hasLockOSThread},
+	{keys: []any{syscall_doAllThreadsSyscall}, holds: []any{repeatSyscall}, flag: &hasAllThreadsCalls},
+	{keys: []any{signal_enable}, holds: []any{notifySignal}},
+	{keys: []any{SetCPUProfileRate}, holds: []any{takeCPUSample, startProfileTimer, stopProfileTimer}, flag: &hasCPUProfile},
+	{keys: []any{syscall_runtime_envs}, holds: []any{moveEnvironment}, flag: &readsEnvironment},
+	{keys: []any{randSlow}, holds: []any{takeRandomKey}, flag: &makesSecrets},
+	{keys: []any{NumCPU}, holds: []any{countCPUsAtBoot}, flag: &countsCPUs},
+	{keys: []any{GOMAXPROCS, SetDefaultGOMAXPROCS, startThreads, readMetrics}, holds: []any{currentProcs}, flag: &readsProcs},
+	{keys: []any{readClock}, holds: []any{findVDSOClock}, flag: &readsClock},
 	{
 		keys:  []any{(*timer).set},
 		holds: []any{earliestTimer, runTimers, markTimers, (*timer).beforeReceive, (*timer).afterWait},

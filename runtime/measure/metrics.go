@@ -85,13 +85,7 @@ func (t *timeTotals) catchUp() {
 	t.until = now
 }
 
-// procsAllowed is GOMAXPROCS, which answers another question while the world is stopped.
-func procsAllowed() uint64 {
-	procs.lock.lock()
-	n := procsSetting()
-	procs.lock.unlock()
-	return uint64(n)
-}
+func procsAllowed() uint64 { return uint64(currentProcs()) }
 
 // A snapshot is the state of the runtime at one instant, so the metrics of one Read agree.
 type snapshot struct {

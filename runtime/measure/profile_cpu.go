@@ -69,7 +69,6 @@ func startCPUProfile(rate int64) (started bool) {
 		cpuProfile.rate, cpuProfile.ring = rate, ring
 		cpuProfile.stopped.Store(false)
 		cpuProfile.sampling.Store(true)
-		signals.onProfile, threads.onStart = takeCPUSample, startProfileTimer
 		handleAllSignals()
 		for mp := sched.allm; mp != nil; mp = mp.alllink {
 			if !mp.exited {
@@ -83,7 +82,6 @@ func startCPUProfile(rate int64) (started bool) {
 
 func stopCPUProfile() {
 	threads.lock.lock()
-	threads.onStart = nil
 	for mp := sched.allm; mp != nil; mp = mp.alllink {
 		stopProfileTimer(mp)
 	}
@@ -97,17 +95,25 @@ func stopCPUProfile() {
 }
 
 // startProfileTimer starts at a random point of the period, to give short-lived threads their share.
+//
+//go:noinline
 func startProfileTimer(mp *m) {
-	stopProfileTimer(mp) // that of the last thread to use this M
+	if !cpuProfile.sampling.Load() {
+		return
+	}
 	period := 1e9 / cpuProfile.rate
-	id := linux.StartThreadTimer(int(mp.procid), linux.SIGPROF, 1+int64(cheaprandn(uint32(period))), period)
-	mp.profileTimer = max(0, id+1) // so that 0 is none
-	if id < 0 && !cpuProfile.complained {
+	result := linux.NewTimer(linux.ThreadClock(int(mp.procid)), int(mp.procid), linux.SIGPROF)
+	if result >= 0 {
+		mp.profileTimer = result + 1 // so that 0 is none
+		result = linux.SetTimer(result, 1+int64(cheaprandn(uint32(period))), period)
+	}
+	if result < 0 && !cpuProfile.complained {
 		cpuProfile.complained = true
-		print("runtime: the CPU profile will lack threads: timer_create failed with errno ", -id, "\n")
+		print("runtime: the CPU profile will lack threads: timer_create or timer_settime failed with errno ", -result, "\n")
 	}
 }
 
+//go:noinline
 func stopProfileTimer(mp *m) {
 	if mp.profileTimer != 0 {
 		linux.DeleteTimer(mp.profileTimer - 1)
@@ -116,6 +122,8 @@ func stopProfileTimer(mp *m) {
 }
 
 // takeCPUSample is the handler of SIGPROF.
+//
+//go:noinline
 func takeCPUSample(mp *m, info *linux.Siginfo, ctx *linux.Context) {
 	cpuProfile.handlers.Add(1)
 	if count := info.Expiries(); count != 0 && cpuProfile.sampling.Load() {

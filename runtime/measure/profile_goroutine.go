@@ -67,6 +67,3 @@ func readThreads[Record any](p []Record) (n int, ok bool) {
 	clear(p[:n])
 	return n, true
 }
-
-// threadCount includes the first thread, which the runtime did not start.
-func threadCount() int { return threads.count + 1 }

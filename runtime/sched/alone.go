@@ -1,10 +1,11 @@
 //go:build mote
 
-// Running goroutines where the kernel allows no second thread, as after unshare(CLONE_NEWPID).
+// Doing without the monitor: before a program has a second thread, and where the kernel allows none, as after
+// unshare(CLONE_NEWPID).
 //
-// The scheduler needs no thread to switch goroutines or wait for events. What it lacks is the monitor, so
-// a timer signal takes that place and ends each time slice. It does so in a blocked system call too: the
-// kernel restarts that call when the handler's planted call returns, after the others have had a turn.
+// The scheduler needs no thread to switch goroutines or wait for events. What it lacks is a way to interrupt, so
+// a timer signal, the alarm, takes that place and ends the time slice. It does so in a blocked system call too: the
+// kernel restarts that call when the handler's planted call returns, after the scheduler has had its turn.
 
 package runtime
 
@@ -16,10 +17,36 @@ import (
 	"github.com/mote/mote/runtime/system/linux"
 )
 
+var alarm struct {
+	timer     int
+	made, set bool
+}
+
+// setAlarm makes it ring after first nanoseconds, and then once every period.
+//
+//go:noinline
+func setAlarm(first, period int64) (result int) {
+	if !alarm.made {
+		if alarm.timer = linux.NewTimer(linux.CLOCK_MONOTONIC, int(m0.procid), preemptSignal); alarm.timer < 0 {
+			return alarm.timer
+		}
+		handleAllSignals()
+	}
+	alarm.made, alarm.set = true, true
+	return linux.SetTimer(alarm.timer, first, period)
+}
+
+func dropAlarm() {
+	if alarm.set {
+		linux.SetTimer(alarm.timer, 0, 0)
+		alarm.set = false
+	}
+}
+
 func runAlone() {
 	threads.alone = true
-	if linux.StartWallTimer(int(m0.procid), preemptSignal, timeSlice) < 0 {
-		fatal("cannot create a thread, nor a timer to do without one")
+	if result := setAlarm(timeSlice, timeSlice); result < 0 {
+		refused("timer_create or timer_settime", result, "cannot create a thread, nor a timer to do without one")
 	}
 }
 

@@ -18,6 +18,23 @@ import (
 type coro struct {
 	gp *g
 	fn func(*coro)
+
+	lock threadLock // as it was when the coro was made
+}
+
+// A threadLock is what LockOSThread has done to a goroutine. The two sides of a coro share one, so a switch
+// cannot honour a lock that only one of them has.
+type threadLock struct {
+	m     *m
+	count uint32
+}
+
+//go:nosplit
+func (mp *m) threadLock() threadLock {
+	if mp.lockedExt == 0 {
+		return threadLock{}
+	}
+	return threadLock{mp, mp.lockedExt}
 }
 
 //go:linkname newcoro
@@ -29,7 +46,7 @@ func newcoro(fn func(*coro)) *coro {
 		gp := spawn(*(**funcval)(unsafe.Pointer(&body)), parent, pc)
 		gp.waitreason = waitCoroutine
 		casgstatus(gp, _Grunnable, _Gwaiting)
-		c.gp = gp
+		c.gp, c.lock = gp, parent.m.threadLock()
 	})
 	return c
 }
@@ -92,6 +109,9 @@ func (c *coro) trade(gp *g) *g {
 	next := c.gp
 	if next == nil {
 		throw("coroswitch on exited coro")
+	}
+	if gp.m.threadLock() != c.lock {
+		fatal("coro: OS thread locking must match locking at coroutine creation")
 	}
 	c.gp = gp
 	if mp := gp.lockedm; mp != nil {

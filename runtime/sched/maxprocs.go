@@ -2,9 +2,10 @@
 
 // GOMAXPROCS: how many Ps there are.
 //
-// The default takes a dozen system calls to find, so it is looked up only when a second P would be of use
-// or the program asks. Ps are never freed. One whose id is past the limit is retired: it is
-// shelved when its M next enters the scheduler.
+// The default takes a dozen system calls to find, so it is looked up only when a second P would be of use, the
+// program asks, or it is about to change what would be found (see intercept.go). From then on the monitor keeps it up to date.
+//
+// Ps are never freed. One whose id is past the limit is retired: it is shelved when its M next enters the scheduler.
 
 package runtime
 
@@ -21,7 +22,11 @@ var procs struct {
 	lock    mutex
 	setting int          // GOMAXPROCS, or 0 if not yet looked up
 	limit   atomic.Int32 // how many Ps may run, or 0 for the first alone
-	cpus    int
+	chosen  bool         // by the program or its environment
+	cpus    int          // at boot
+
+	quota       cgroup.Quota
+	quotaOpened bool
 
 	// Guarded by sched.lock.
 	shelf   *p
@@ -66,12 +71,35 @@ func needProcs() {
 func procsSetting() int {
 	if procs.setting == 0 {
 		if n, ok := parseCount(gogetenv("GOMAXPROCS")); ok && n > 0 && n < 1<<31 {
-			procs.setting = int(n)
+			procs.setting, procs.chosen = int(n), true
 		} else {
 			procs.setting = defaultProcs()
 		}
 	}
 	return procs.setting
+}
+
+// currentProcs is GOMAXPROCS(0) for the runtime, which may ask while it is pinned.
+//
+//go:noinline
+func currentProcs() int {
+	procs.lock.lock()
+	n := procsSetting()
+	procs.lock.unlock()
+	return n
+}
+
+// procsCheckPeriod is how often the monitor looks whether the default has changed, as when a container is resized.
+const procsCheckPeriod = 1000 * millisecond
+
+func followDefaultProcs() {
+	procs.lock.lock()
+	if procs.setting != 0 && !procs.chosen && godebug("updatemaxprocs") != "0" {
+		if n := defaultProcs(); n != procs.setting {
+			setProcs(n)
+		}
+	}
+	procs.lock.unlock()
 }
 
 // setProcs makes n Ps available and shelves the rest. procs.lock is held.
@@ -103,22 +131,40 @@ func setProcs(n int) {
 
 // GOMAXPROCS returns how many threads may run Go code at once, and sets that to n if n is positive.
 // The default is the number of CPUs that the process may use, or its cgroup's limit if that is lower.
+//
+//go:noinline
 func GOMAXPROCS(n int) int {
 	if getg().m.locks > 0 {
 		// The caller is pinned, as sync.Pool is, and needs only a bound on the ids of Ps. It asks again if more
 		// appear. This spares every user of fmt the look-up. Stock Go too allows no change while pinned.
 		return int(sched.pCount.Load())
 	}
+	if n <= 0 {
+		return currentProcs()
+	}
+	return changeProcs(n)
+}
+
+// SetDefaultGOMAXPROCS looks the default up again and applies it, whatever the environment says.
+//
+//go:noinline
+func SetDefaultGOMAXPROCS() { changeProcs(0) }
+
+// changeProcs sets GOMAXPROCS to n, or to the default if that is 0.
+func changeProcs(n int) (old int) {
 	procs.lock.lock()
-	old := procsSetting()
-	if n > 0 && n != old {
+	old = procsSetting()
+	if procs.chosen = n != 0; !procs.chosen {
+		n = defaultProcs()
+	}
+	if n != old {
 		procs.setting = n
 		if threads.started { // else needProcs applies it
 			setProcs(n)
 		}
 	}
 	procs.lock.unlock()
-	if 0 < n && n < old {
+	if n < old {
 		awaitRetirement()
 	}
 	return old
@@ -136,17 +182,15 @@ func awaitRetirement() {
 	}
 }
 
-// SetDefaultGOMAXPROCS looks the default up again and applies it, whatever the environment says.
-func SetDefaultGOMAXPROCS() { GOMAXPROCS(defaultProcs()) }
+// NumCPU returns how many CPUs the process could use when it started.
+//
+//go:noinline
+func NumCPU() int { return procs.cpus }
 
-// NumCPU returns how many CPUs the process could use when it was first asked.
-func NumCPU() int {
-	if procs.cpus == 0 {
-		procs.cpus = usableCPUs()
-	}
-	return procs.cpus
-}
+//go:noinline
+func countCPUsAtBoot() { procs.cpus = usableCPUs() }
 
+// usableCPUs returns 1 if the kernel will not say.
 func usableCPUs() (n int) {
 	var mask [8192 / 64]uint64 // the kernel's largest NR_CPUS
 	linux.Affinity(mask[:])
@@ -156,11 +200,15 @@ func usableCPUs() (n int) {
 	return max(n, 1)
 }
 
+// defaultProcs is called with procs.lock held.
 func defaultProcs() int {
 	n := usableCPUs()
 	// A quota is never taken as fewer than two, since a second P lets short bursts use it up sooner.
 	if n > 2 && godebug("containermaxprocs") != "0" {
-		if quota := cgroup.CPUs("/proc/self"); quota > 0 {
+		if !procs.quotaOpened {
+			procs.quota, procs.quotaOpened = cgroup.Open("/proc/self"), true
+		}
+		if quota := procs.quota.CPUs(); quota > 0 {
 			n = min(n, max(2, quota))
 		}
 	}

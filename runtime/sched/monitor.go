@@ -8,7 +8,6 @@
 package runtime
 
 var monitor struct {
-	m        *m
 	wakeup   note
 	asleep   bool  // until a P is taken; guarded by sched.lock
 	delay    int64 // between looks
@@ -32,10 +31,16 @@ type observation struct {
 }
 
 func runMonitor() {
+	procsChecked := nanotime()
 	for monitor.delay = monitorFastest; ; {
 		monitor.wakeup.sleep(monitor.delay)
 		startPendingThreads()
+		takeWantedSignals()
 		now := nanotime()
+		if now-procsChecked >= procsCheckPeriod {
+			followDefaultProcs()
+			procsChecked = now
+		}
 		monitor.lastLook = now
 		switching, acted := false, false
 		for _, pp := range allPs() {

@@ -36,33 +36,48 @@ func (pp *p) preempt(signal bool) {
 		return
 	}
 	if gp := mp.curg; gp != nil {
-		atomic.Storeuintptr(&gp.stackguard0, stackPreempt)
+		if atomic.Xchguintptr(&gp.stackguard0, stackPreempt) != stackPreempt {
+			mp.unreachableSince = 0 // it has answered the last request
+		}
 		if signal && pp.inSyscall.Load() == 0 && !mp.preemptSignal.Load() {
 			mp.sendPreemptSignal()
 		}
 	}
 }
 
+// patienceWithoutSignals is how long a loop without calls may hold up the program where tgkill is forbidden.
+// Most goroutines make a call within microseconds, so most programs do without.
+const patienceWithoutSignals = 2000 * millisecond
+
 func (mp *m) sendPreemptSignal() {
+	result := 0
 	// A signal that is pending across exec would reach the new program.
 	threads.lock.lock()
 	if !mp.exited && godebug("asyncpreemptoff") != "1" {
 		mp.preemptSignal.Store(true)
-		linux.SignalThread(int(mp.procid), preemptSignal)
+		result = linux.SignalThread(int(mp.procid), preemptSignal)
 	}
 	threads.lock.unlock()
+	if result < 0 {
+		mp.preemptSignal.Store(false)
+		if now, since := nanotime(), mp.unreachableSince; since == 0 {
+			mp.unreachableSince = now
+		} else if now-since > patienceWithoutSignals {
+			refused("tgkill", result, "cannot preempt a goroutine; GODEBUG=asyncpreemptoff=1 waits for it instead")
+		}
+	}
 }
 
 // answerPreemptSignal reports whether the signal came from the runtime. It acts on any, as two can merge.
 //
 //go:noinline
 func answerPreemptSignal(mp *m, info *linux.Siginfo, ctx *linux.Context) bool {
-	if threads.alone {
+	if alarm.set {
 		endTimeSlice(mp, ctx)
-		return info.Expiries() != 0
+	} else {
+		preemptFromSignal(mp, ctx)
 	}
-	preemptFromSignal(mp, ctx)
-	return info.Code == linux.SI_TKILL && mp.preemptSignal.swap(false)
+	return mp.preemptSignal.swap(false) && info.FromTgkill() || alarm.made && info.FromTimer(alarm.timer)
 }
 
 // preemptFromSignal plants the call, if the interrupted code may be suspended where it is.

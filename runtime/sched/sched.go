@@ -39,16 +39,19 @@ type m struct {
 	wakeup     note
 	schedlink  *m
 
+	role role
+
 	lockedg              *g
 	lockedExt, lockedInt uint32 // calls of LockOSThread by the program, and by the runtime
 
-	fault         fault
-	preemptSignal flag // one is on its way
-	forkMask      linux.Sigset
-	printDepth    int
-	capture       *[]byte // where print writes, if not to standard error
-	crashing      bool
-	exited        bool // it has no thread: not yet, or no longer
+	fault            fault
+	preemptSignal    flag  // one is on its way
+	unreachableSince int64 // when the kernel first refused to send one that is still needed
+	forkMask         linux.Sigset
+	printDepth       int
+	capture          *[]byte // where print writes, if not to standard error
+	crashing         bool
+	exited           bool // it has no thread: not yet, or no longer
 
 	profileTimer int     // its id plus one, or 0
 	vdsoSP       uintptr // of the last call into the vDSO, whose own frames the profiler cannot unwind

@@ -15,19 +15,30 @@ import (
 
 var threads struct {
 	started bool
-	alone   bool     // the kernel refused; see alone.go
-	onStart func(*m) // set while the CPU is profiled
+	alone   bool // the kernel refused; see alone.go
 
 	// lock is held to make a thread or end one, so holding it keeps sched.allm true.
 	lock    mutex
 	count   int // leaving out the first
-	limit   int
-	free    *m // exited, with stacks to reuse
-	pending *m // for the monitor to start
+	limit   int // less the default, so that it starts as zero
+	leaving *m  // exited, and perhaps still on their stacks
+	free    *m  // exited, without stacks
+	pending *m  // for the monitor to start
 }
+
+// A role is what a thread is for.
+type role uint32
+
+const (
+	worker role = iota
+	monitorRole
+	spareRole // see lockthread.go
+	dismissed
+)
 
 const (
 	systemStackSize    = 64 << 10
+	threadMemory       = signalStackSize + systemStackSize
 	defaultThreadLimit = 10_000
 )
 
@@ -42,15 +53,31 @@ func needThreads() {
 func startThreads() {
 	mp := acquirem()
 	initCPU()
-	handleAllSignals()
-	threads.started = true
+	dropAlarm()
+	threads.started, threads.alone = true, false
 	sched.leftToMonitor.Store(true)
-	monitor.m = allocm()
-	if monitor.m.startThread() < 0 {
-		threads.started, threads.count = false, 0
+	if mp.lockedExt != 0 {
+		promoteSpare()
+	} else if _, result := startFirstThread(monitorRole); result < 0 {
+		threads.started, spare.refusal = false, result
 		runAlone()
+	} else if spare.m != nil {
+		dismissSpare()
 	}
 	releasem(mp)
+}
+
+// startFirstThread is for a program that may be able to do without.
+//
+//go:noinline
+func startFirstThread(r role) (mp *m, result int) {
+	handleAllSignals()
+	mp = allocm(r)
+	if result = mp.startThread(); result < 0 {
+		mp.leave()
+		return nil, result
+	}
+	return mp, result
 }
 
 // startm has an idle or new thread run pp.
@@ -66,16 +93,13 @@ func startm(pp *p, searching bool) {
 	sched.lock.unlock()
 	fresh := mp == nil
 	if fresh {
-		mp = allocm()
+		mp = allocm(worker)
 	}
 	mp.searching = searching
 	mp.handOver(pp)
-	switch {
-	case !fresh:
-	case self.lockedExt == 0:
-		mp.mustStartThread()
-	default:
-		// The program may have changed this thread, say its namespace, and a clone would inherit that.
+	// The program may have changed a locked thread, say its namespace, and a clone would inherit that.
+	// Nor can a thread be cloned once its children are to have a PID namespace of their own.
+	if fresh && (self.lockedExt != 0 || mp.startThread() < 0) {
 		threads.lock.lock()
 		mp.schedlink, threads.pending = threads.pending, mp
 		threads.lock.unlock()
@@ -122,56 +146,97 @@ func (mp *m) sleepIdle() {
 }
 
 // allocm returns an M without a thread.
-func allocm() *m {
+func allocm(r role) *m {
 	threads.lock.lock()
 	threads.count++
-	if threads.count >= threadLimit() {
-		print("runtime: program exceeds ", threadLimit(), "-thread limit\n")
-		fatal("thread exhaustion")
-	}
+	checkThreadLimit()
+	reapThreads()
 	mp := threads.free
-	if mp != nil && atomic.Load64(&mp.procid) == 0 { // the kernel says that it has left its stack
+	if mp != nil {
 		threads.free = mp.schedlink
 		mp.lockedExt, mp.lockedInt = 0, 0
 		mp.preemptSignal.Store(false)
 	} else {
 		mp = persistentNew[m]()
 		mp.g0, mp.gsignal = persistentNew[g](), persistentNew[g]()
-		memory := sysAlloc(signalStackSize + systemStackSize)
-		mp.gsignal.stack = stack{memory, memory + signalStackSize}
-		mp.g0.stack = stack{mp.gsignal.stack.hi, mp.gsignal.stack.hi + systemStackSize}
-		mp.g0.sched.sp = mp.g0.stack.hi - 4*ptrSize
-		mp.g0.m, mp.gsignal.m, mp.tls = mp, mp, threadLocal{mp, mp.g0}
+		mp.g0.m, mp.gsignal.m = mp, mp
 		mp.exited = true
 		mp.alllink, sched.allm = sched.allm, mp
 	}
+	memory := sysAlloc(threadMemory)
+	mp.gsignal.stack = stack{memory, memory + signalStackSize}
+	mp.g0.stack = stack{memory + signalStackSize, memory + threadMemory}
+	mp.g0.sched.sp = mp.g0.stack.hi - 4*ptrSize
+	mp.tls, mp.role = threadLocal{mp, mp.g0}, r
 	threads.lock.unlock()
 	return mp
 }
 
-func threadLimit() int {
-	if threads.limit == 0 {
-		return defaultThreadLimit
+// leave puts away an M whose thread has ended, is about to, or never began.
+func (mp *m) leave() {
+	threads.lock.lock()
+	if hasCPUProfile {
+		stopProfileTimer(mp)
 	}
-	return threads.limit
+	reapThreads()
+	mp.exited = true
+	mp.schedlink, threads.leaving = threads.leaving, mp
+	threads.count--
+	threads.lock.unlock()
 }
+
+// reapThreads frees the stacks of threads that have gone, which the kernel tells by clearing procid. The lock is held.
+func reapThreads() {
+	for link := &threads.leaving; *link != nil; {
+		if mp := *link; atomic.Load64(&mp.procid) == 0 {
+			linux.Unmap(mp.gsignal.stack.lo, threadMemory)
+			*link, mp.schedlink, threads.free = mp.schedlink, threads.free, mp
+		} else {
+			link = &mp.schedlink
+		}
+	}
+}
+
+// threadCount includes the first thread, which the runtime did not start.
+func threadCount() int { return threads.count + 1 }
+
+func checkThreadLimit() {
+	if threadCount() > threadLimit() {
+		print("runtime: program exceeds ", threadLimit(), "-thread limit\n")
+		fatal("thread exhaustion")
+	}
+}
+
+func threadLimit() int { return defaultThreadLimit + threads.limit }
 
 //go:linkname setMaxThreads runtime/debug.setMaxThreads
 func setMaxThreads(limit int) (old int) {
-	old, threads.limit = threadLimit(), max(limit, 1)
+	old, threads.limit = threadLimit(), min(limit, 1<<31-1)-defaultThreadLimit
+	checkThreadLimit()
 	return old
 }
 
 func clone(flags uintptr, mp *m) int
 
+// mustStartThread waits a while if the limit of processes is reached, as threads that are exiting may make room.
 func (mp *m) mustStartThread() {
-	if result := mp.startThread(); result < 0 {
-		print("runtime: failed to create new OS thread (have ", threads.count, " already; errno=", -result, ")\n")
-		if result == -linux.EAGAIN {
-			print("runtime: may need to increase max user processes (ulimit -u)\n")
-		}
-		fatal("cannot create a thread")
+	const attempts = 20
+	result := mp.startThread()
+	for try := int64(1); result == -linux.EAGAIN && try < attempts; try++ {
+		linux.Sleep(try * millisecond)
+		result = mp.startThread()
 	}
+	if result < 0 {
+		threadRefused(result)
+	}
+}
+
+func threadRefused(result int) {
+	print("runtime: failed to create new OS thread (have ", threadCount(), " already; errno=", -result, ")\n")
+	if result == -linux.EAGAIN {
+		print("runtime: may need to increase max user processes (ulimit -u)\n")
+	}
+	fatal("cannot create a thread")
 }
 
 // startThread gives mp a thread, or returns a negated error number. The thread starts with every signal
@@ -179,19 +244,14 @@ func (mp *m) mustStartThread() {
 func (mp *m) startThread() int {
 	const flags = linux.CLONE_VM | linux.CLONE_FS | linux.CLONE_FILES | linux.CLONE_SIGHAND | linux.CLONE_SYSVSEM |
 		linux.CLONE_THREAD | linux.CLONE_SETTLS | linux.CLONE_PARENT_SETTID | linux.CLONE_CHILD_CLEARTID
-	const attempts = 20 // threads that are exiting may be about to make room
 
 	threads.lock.lock()
-	mask := linux.Mask(linux.SIG_SETMASK, linux.AllSignals)
+	mask := sigprocmask(linux.SIG_SETMASK, linux.AllSignals)
 	result := clone(flags, mp)
-	for try := int64(1); result == -linux.EAGAIN && try < attempts; try++ {
-		linux.Sleep(try * millisecond)
-		result = clone(flags, mp)
-	}
-	linux.Mask(linux.SIG_SETMASK, mask)
+	sigprocmask(linux.SIG_SETMASK, mask)
 	mp.exited = result < 0
-	if !mp.exited && threads.onStart != nil {
-		threads.onStart(mp)
+	if !mp.exited && hasCPUProfile {
+		startProfileTimer(mp)
 	}
 	threads.lock.unlock()
 	return result
@@ -210,13 +270,31 @@ func startPendingThreads() {
 // threadMain is the first Go code of every thread but the first.
 func threadMain() {
 	mp := getg().m
-	linux.SetSignalStack(mp.gsignal.stack.lo, mp.gsignal.stack.size())
-	linux.Mask(linux.SIG_SETMASK, signals.inherited&jobSignals)
-	if mp == monitor.m {
+	must("sigaltstack", linux.SetSignalStack(mp.gsignal.stack.lo, mp.gsignal.stack.size()))
+	sigprocmask(linux.SIG_SETMASK, signals.inherited)
+	for mp.currentRole() == spareRole {
+		mp.wakeup.sleep(forever)
+	}
+	if mp.currentRole() == dismissed {
+		endThread()
+	}
+	serve(mp)
+}
+
+func (mp *m) currentRole() role { return role(atomic.Load((*uint32)(&mp.role))) }
+
+//go:noinline
+func serve(mp *m) {
+	if mp.role == monitorRole {
 		runMonitor()
 	}
 	mp.awaitP()
 	schedule()
+}
+
+func endThread() {
+	sigprocmask(linux.SIG_SETMASK, linux.AllSignals)
+	must("exit", linux.ExitThread())
 }
 
 //go:noinline
@@ -226,11 +304,6 @@ func exitThread() {
 	for mp == &m0 { // the process would look dead in /proc without its first thread
 		mp.wakeup.sleep(forever)
 	}
-	threads.lock.lock()
-	linux.Mask(linux.SIG_SETMASK, linux.AllSignals)
-	mp.exited = true
-	mp.schedlink, threads.free = threads.free, mp
-	threads.count--
-	threads.lock.unlock()
-	linux.ExitThread()
+	mp.leave()
+	endThread()
 }

@@ -72,7 +72,7 @@ func (pp *p) running() bool { return pp.inSyscall.Load() == 0 && pp.active.Load(
 func announce() {
 	atomic.Xadd(&world.events, 1)
 	if world.sleepers.Load() != 0 {
-		linux.FutexWake(&world.events)
+		must("futex", linux.FutexWake(&world.events))
 	}
 }
 
@@ -98,7 +98,7 @@ func awaitEvent(seen uint32) uint32 {
 			continue
 		}
 		world.sleepers.Add(1)
-		linux.FutexWait(&world.events, seen, forever)
+		must("futex", linux.FutexWait(&world.events, seen, forever))
 		world.sleepers.Add(-1)
 	}
 	return atomic.Load(&world.events)

@@ -25,33 +25,33 @@ const allThreadsSignal linux.Signal = 33 // the one that C libraries keep for th
 
 //go:linkname syscall_doAllThreadsSyscall syscall.runtime_doAllThreadsSyscall
 //go:uintptrescapes
+//go:noinline
 func syscall_doAllThreadsSyscall(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2, errno uintptr) {
-	const maxErrno = 4095
 	var result int
 	stopTheWorld(func() {
+		endShortCuts(trap, a3)
 		threads.lock.lock()
 		result = linux.Syscall(trap, a1, a2, a3, a4, a5, a6)
-		if result >= 0 || result < -maxErrno {
+		if result >= 0 || result < -linux.MaxErrno {
 			allThreads.args, allThreads.result = [...]uintptr{trap, a1, a2, a3, a4, a5, a6}, result
 			repeatOnOtherThreads()
 		}
 		threads.lock.unlock()
 	})
-	if -maxErrno <= result && result < 0 {
-		return ^uintptr(0), 0, uintptr(-result)
-	}
-	return uintptr(result), 0, 0
+	return syscallResults(result, a3)
 }
 
 func repeatOnOtherThreads() {
-	signals.onAllThreads = repeatSyscall
 	for mp := sched.allm; mp != nil; mp = mp.alllink {
 		if mp == getg().m || mp.exited {
 			continue
 		}
-		installHandler(allThreadsSignal)
 		allThreads.target.Store(mp)
-		linux.SignalThread(int(mp.procid), allThreadsSignal)
+		result := linux.SignalThread(int(mp.procid), allThreadsSignal)
+		if result == -linux.EAGAIN { // RLIMIT_SIGPENDING is used up, which stops only real-time signals
+			result = linux.SignalThread(int(mp.procid), preemptSignal)
+		}
+		must("tgkill", result)
 		for wait := backoff(0); allThreads.target.Load() != nil; {
 			wait.step()
 		}
@@ -61,12 +61,20 @@ func repeatOnOtherThreads() {
 	}
 }
 
-func repeatSyscall(mp *m) {
-	if allThreads.target.Load() == mp {
-		a := &allThreads.args
-		if linux.Syscall(a[0], a[1], a[2], a[3], a[4], a[5], a[6]) != allThreads.result {
-			allThreads.differs = true
-		}
-		allThreads.target.Store(nil)
+// repeatSyscall reports whether it was this thread's turn.
+//
+//go:noinline
+func repeatSyscall(mp *m, sig linux.Signal) bool {
+	if allThreads.target.Load() != mp {
+		return false
 	}
+	if sig == preemptSignal {
+		mp.preemptSignal.Store(false) // one from the stop of the world may have merged with this
+	}
+	a := &allThreads.args
+	if linux.Syscall(a[0], a[1], a[2], a[3], a[4], a[5], a[6]) != allThreads.result {
+		allThreads.differs = true
+	}
+	allThreads.target.Store(nil)
+	return true
 }

@@ -28,19 +28,35 @@ var clock struct {
 
 const readingsBeforeVDSO = 32
 
+// readClock does not grow the stack, as the scheduler may read the clock while a goroutine is half parked.
+//
+//go:nosplit
+//go:noinline
 func readClock(id uintptr) (sec, nsec int64) {
 	if clock.vdso != 0 {
 		return vdsoClock(clock.vdso, id)
 	}
-	if clock.readings++; clock.readings == readingsBeforeVDSO {
-		clock.vdso = linux.VDSOSymbol(vdsoImage, "__vdso_clock_gettime")
-	}
+	systemstack(func() { sec, nsec = askForClock(id) })
+	return sec, nsec
+}
+
+func askForClock(id uintptr) (sec, nsec int64) {
 	var t linux.Timespec
-	linux.ClockGettime(id, &t)
+	result := linux.ClockGettime(id, &t)
+	if clock.readings++; clock.readings == readingsBeforeVDSO || result < 0 {
+		if findVDSOClock(); clock.vdso != 0 {
+			return vdsoClock(clock.vdso, id)
+		}
+	}
+	must("clock_gettime", result)
 	return t.Sec, t.Nsec
 }
 
+//go:noinline
+func findVDSOClock() { clock.vdso = linux.VDSOSymbol(vdsoImage, "__vdso_clock_gettime") }
+
 //go:linkname nanotime
+//go:nosplit
 func nanotime() int64 {
 	sec, nsec := readClock(linux.CLOCK_MONOTONIC)
 	return sec*1e9 + nsec

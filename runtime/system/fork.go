@@ -3,7 +3,7 @@
 // What package syscall calls around fork and exec.
 //
 // The child of a fork shares our memory and stack until it execs. So no handler of ours may run in it, and it must not
-// grow the stack. A new program gets the signal mask that this one inherited, and not the one that boot set.
+// grow the stack. A new program gets the signal mask of the thread that starts it, so boot's has to go first.
 
 package runtime
 
@@ -17,17 +17,19 @@ import (
 func syscall_BeforeFork() {
 	mp := acquirem()
 	handleAllSignals()
-	mp.forkMask = linux.Mask(linux.SIG_SETMASK, linux.AllSignals)
+	mp.forkMask = sigprocmask(linux.SIG_SETMASK, linux.AllSignals)
 }
 
 //go:linkname syscall_AfterFork syscall.runtime_AfterFork
 //go:nosplit
 func syscall_AfterFork() {
 	mp := getg().m
-	linux.Mask(linux.SIG_SETMASK, mp.forkMask)
+	sigprocmask(linux.SIG_SETMASK, mp.forkMask)
 	releasem(mp)
 }
 
+// The child cannot report a failure, but the same calls have just worked for its parent.
+//
 //go:linkname syscall_AfterForkInChild syscall.runtime_AfterForkInChild
 //go:nosplit
 func syscall_AfterForkInChild() {
@@ -37,18 +39,14 @@ func syscall_AfterForkInChild() {
 			linux.SetAction(sig, &byDefault)
 		}
 	}
-	linux.Mask(linux.SIG_SETMASK, getg().m.forkMask|signals.inherited)
+	linux.Mask(linux.SIG_SETMASK, getg().m.forkMask)
 }
 
 //go:linkname syscall_BeforeExec syscall.runtime_BeforeExec
 func syscall_BeforeExec() {
 	handleAllSignals()
 	threads.lock.lock() // keeps new threads and preemption signals away from the exec
-	getg().m.forkMask = linux.Mask(linux.SIG_BLOCK, signals.inherited)
 }
 
 //go:linkname syscall_AfterExec syscall.runtime_AfterExec
-func syscall_AfterExec() {
-	linux.Mask(linux.SIG_SETMASK, getg().m.forkMask)
-	threads.lock.unlock()
-}
+func syscall_AfterExec() { threads.lock.unlock() }

@@ -85,7 +85,7 @@ func startPoller() int {
 func ringBell() {
 	if !poller.rung.swap(true) {
 		one := [8]byte{1}
-		linux.Write(poller.bell, one[:])
+		must("write", linux.Write(poller.bell, one[:]))
 	}
 }
 
@@ -103,9 +103,8 @@ func pollEvents(timeout int64) (woken gQueue) {
 	}
 	var events [128]linux.EpollEvent
 	n := linux.EpollWait(poller.epoll, events[:], milliseconds)
-	if n < 0 && n != -linux.EINTR {
-		print("runtime: epollwait on fd ", poller.epoll, " failed with ", -n, "\n")
-		fatal("runtime: netpoll failed")
+	if n != -linux.EINTR {
+		must("epoll_pwait", n)
 	}
 	for _, event := range events[:max(n, 0)] {
 		if tag := event.Tag(); tag != 0 {
@@ -113,7 +112,7 @@ func pollEvents(timeout int64) (woken gQueue) {
 			pd.deliver(event.Events, uint16(tag>>tagReuseShift), &woken)
 		} else if getg().m == sched.lookout { // the bell is for the lookout alone
 			var count [8]byte
-			linux.Read(poller.bell, count[:])
+			must("read", linux.Read(poller.bell, count[:]))
 			poller.rung.Store(false)
 		}
 	}
@@ -177,7 +176,7 @@ func pollOpen(fd int) (_ *pollDesc, errno int) {
 
 //go:linkname pollClose internal/poll.runtime_pollClose
 func pollClose(pd *pollDesc) {
-	linux.EpollControl(poller.epoll, linux.EPOLL_CTL_DEL, pd.fd, 0, 0)
+	linux.EpollControl(poller.epoll, linux.EPOLL_CTL_DEL, pd.fd, 0, 0) // if this fails, reuses tells its events apart
 	pd.free()
 }
 

@@ -4,6 +4,9 @@
 //
 // The handler sets a bit and wakes a note. The package's one receiving goroutine sleeps on that note
 // as if in a system call, which also keeps a program that awaits a signal from counting as deadlocked.
+//
+// A signal that the parent blocked stays blocked on the program's threads, whose children inherit that.
+// While it is wanted, the monitor's thread takes it.
 
 package runtime
 
@@ -23,10 +26,13 @@ var delivery struct {
 	senders atomic.Int32 // handlers that are between reading wantedSignals and setting a bit
 	busy    atomic.Bool  // the receiver has taken a signal and not come back for the next
 
+	unblocked atomic.Uint64 // the inherited signals that the monitor takes
+
 	// What a signal's disposition was before os/signal changed it.
 	wasIgnored linux.Sigset
 }
 
+//go:noinline
 func notifySignal(sig linux.Signal) bool {
 	delivery.senders.Add(1)
 	wanted := linux.Sigset(wantedSignals.Load()).Has(sig)
@@ -63,7 +69,7 @@ func signalWaitUntilIdle() {
 
 // changeable reports whether os/signal may change how a signal is handled. The runtime needs the others.
 func changeable(sig linux.Signal) bool {
-	const fixed = offLimits | dumpSignals&^(1<<(linux.SIGQUIT-1)|1<<(linux.SIGABRT-1)) | 1<<(linux.SIGPROF-1)
+	const fixed = offLimits | 1<<(allThreadsSignal-1) | dumpSignals&^(1<<(linux.SIGQUIT-1)|1<<(linux.SIGABRT-1)) | 1<<(linux.SIGPROF-1)
 	return !fixed.Has(sig)
 }
 
@@ -79,14 +85,35 @@ func setWanted(sig linux.Signal, wanted bool) {
 	wantedSignals.Store(uint64(set))
 }
 
+// takeWantedSignals makes the calling thread unblock just those inherited signals that are wanted.
+func takeWantedSignals() {
+	if wanted := wantedSignals.Load() & uint64(signals.inherited); wanted != delivery.unblocked.Load() {
+		sigprocmask(linux.SIG_SETMASK, signals.inherited&^linux.Sigset(wanted))
+		delivery.unblocked.Store(wanted)
+	}
+}
+
+// syncMask returns once some thread takes sig if it is wanted, and none if it is not.
+func syncMask(sig linux.Signal) {
+	if !signals.inherited.Has(sig) {
+		return
+	}
+	if systemstack(needThreads); !threads.started {
+		takeWantedSignals()
+	}
+	for wait := backoff(0); linux.Sigset(delivery.unblocked.Load() ^ wantedSignals.Load()).Has(sig); wait.step() {
+		monitor.wakeup.wake()
+	}
+}
+
 //go:linkname signal_enable os/signal.signal_enable
+//go:noinline
 func signal_enable(number uint32) {
 	sig, ok := validSignal(number)
 	if !ok {
 		return
 	}
 	handleAllSignals()
-	signals.notify = notifySignal
 	setWanted(sig, true)
 	signals.ignored &^= sig.Set()
 	if changeable(sig) && !signals.handled.Has(sig) {
@@ -95,8 +122,8 @@ func signal_enable(number uint32) {
 		} else {
 			delivery.wasIgnored &^= sig.Set()
 		}
-		linux.Mask(linux.SIG_UNBLOCK, sig.Set())
 	}
+	syncMask(sig)
 }
 
 //go:linkname signal_disable os/signal.signal_disable
@@ -106,6 +133,7 @@ func signal_disable(number uint32) {
 		return
 	}
 	setWanted(sig, false)
+	syncMask(sig)
 	if delivery.wasIgnored.Has(sig) && (ignorableSignals | jobSignals).Has(sig) {
 		setDisposition(sig, linux.SIG_IGN)
 	} else if jobSignals.Has(sig) && signals.handled.Has(sig) {
@@ -121,11 +149,11 @@ func signal_ignore(number uint32) {
 	}
 	handleAllSignals()
 	setWanted(sig, false)
-	if changeable(sig) && sig != preemptSignal {
+	signals.ignored |= sig.Set()
+	if changeable(sig) && sig != preemptSignal { // else the handler stays, and drops it
 		setDisposition(sig, linux.SIG_IGN)
-	} else {
-		signals.ignored |= sig.Set() // the handler stays, and drops it
 	}
+	syncMask(sig)
 }
 
 //go:linkname signal_ignored os/signal.signal_ignored

@@ -4,15 +4,22 @@
 package vec
 
 import (
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/mote/mote/runtime/system/linux"
 )
 
-// Exhausted is called when the kernel has no more memory. It must not return.
-var Exhausted func()
+// Exhausted is called with mmap's result when the kernel has no more memory. It must not return.
+var Exhausted func(result int)
 
-const firstSize = 16 * linux.PageSize
+// Mapped is the bytes that all arrays have from the kernel.
+var Mapped int64
+
+const (
+	firstSize = 4 * linux.PageSize
+	keptSize  = 256 << 10 // by Reset, so that an array of ordinary size is not mapped afresh for each use
+)
 
 // A Vec is empty in its zero value. Growth may move the elements.
 //
@@ -50,7 +57,7 @@ func (b *bytes) Empty() bool { return b.used == 0 }
 // Reset empties the array, and gives its memory back if it has grown large.
 func (b *bytes) Reset() {
 	b.used = 0
-	if b.size > 4*firstSize {
+	if b.size > keptSize {
 		b.Free()
 	}
 }
@@ -59,6 +66,7 @@ func (b *bytes) Reset() {
 func (b *bytes) Free() {
 	if b.size != 0 {
 		linux.Unmap(b.addr, b.size)
+		atomic.AddInt64(&Mapped, -int64(b.size))
 	}
 	*b = bytes{}
 }
@@ -73,18 +81,25 @@ func (b *bytes) extend(n uintptr) unsafe.Pointer {
 }
 
 func (b *bytes) reserve(n uintptr) {
-	for b.used+n > b.size {
-		b.grow()
+	if b.used+n > b.size {
+		b.grow(b.used + n)
 	}
 }
 
-func (b *bytes) grow() {
-	if b.size == 0 {
-		b.addr, b.size = linux.Map(0, firstSize), firstSize
-	} else {
-		b.addr, b.size = linux.Remap(b.addr, b.size, 2*b.size), 2*b.size
+func (b *bytes) grow(needed uintptr) {
+	larger := bytes{size: max(firstSize, b.size), used: b.used}
+	for larger.size < needed {
+		larger.size *= 2
 	}
-	if b.addr == 0 {
-		Exhausted()
+	result := linux.Map(0, larger.size)
+	if result < 0 {
+		Exhausted(result)
 	}
+	atomic.AddInt64(&Mapped, int64(larger.size))
+	larger.addr = uintptr(result)
+	copy(larger.contents(), b.contents())
+	b.Free()
+	*b = larger
 }
+
+func (b *bytes) contents() []byte { return unsafe.Slice((*byte)(unsafe.Add(nil, b.addr)), b.used) }

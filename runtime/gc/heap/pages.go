@@ -102,10 +102,10 @@ func (h *Heap) grow(size uintptr) bool {
 	if h.mapped == 0 { // the two parts touch, so one call maps both
 		start, newChunks = lowest, 0
 	}
-	if linux.Map(start, end-start) == 0 {
+	if linux.Map(start, end-start) < 0 {
 		return false
 	}
-	if newChunks != 0 && linux.Map(lowest, newChunks) == 0 {
+	if newChunks != 0 && linux.Map(lowest, newChunks) < 0 {
 		linux.Unmap(start, end-start)
 		return false
 	}
@@ -125,11 +125,14 @@ func (h *Heap) Release(keep uintptr) {
 		if start == end {
 			return
 		}
-		linux.Advise(h.base+start*PageSize, (end-start)*PageSize, linux.MADV_DONTNEED)
+		if linux.Discard(h.base+start*PageSize, (end-start)*PageSize) < 0 {
+			h.eachGroup(start, end-start, func(g *group, _ uintptr, mask uint64) { g.dirty |= mask })
+			return
+		}
 		for page := roundUp(start, chunkPages); page+chunkPages <= end; page += chunkPages {
 			// The first few blocks share a page with the groups, and stay.
 			blocks := roundUp(uintptr(unsafe.Pointer(&h.chunkOf(page).blocks)), PageSize)
-			linux.Advise(blocks, unsafe.Sizeof(chunk{}.blocks), linux.MADV_DONTNEED)
+			linux.Discard(blocks, unsafe.Sizeof(chunk{}.blocks))
 		}
 	}
 	for page := uintptr(0); page < h.pageCount(); page += groupPages {

@@ -13,27 +13,50 @@ import (
 // scratchSize has room for some ten thousand mounts. Only the pages in use cost anything.
 const scratchSize = 4 << 20
 
-// CPUs returns the quota in whole CPUs, rounded up, or 0 if there is none or it cannot be read.
-// self is the process's directory in /proc.
-func CPUs(self string) int {
+// A Quota is the files that hold a group's limit. They stay open, so that it can be read again cheaply,
+// and after the program has changed its root directory.
+type Quota struct {
+	files [2]int // version 1 has one for the time allowed and one for its period, and version 2 one for both
+	count int
+}
+
+// Open finds the quota of the process whose directory in /proc is self. If it cannot, the result has no limit.
+func Open(self string) (q Quota) {
 	memory := linux.Map(0, scratchSize)
-	if memory == 0 {
+	if memory < 0 {
+		return q
+	}
+	s := scratch{bytes: linux.At[[scratchSize]byte](uintptr(memory))}
+	if dir, v1 := s.directory(self); v1 {
+		q.add(s.open(dir, "/cpu.cfs_quota_us"))
+		q.add(s.open(dir, "/cpu.cfs_period_us"))
+	} else if dir != "" {
+		q.add(s.open(dir, "/cpu.max"))
+	}
+	linux.Unmap(uintptr(memory), scratchSize)
+	return q
+}
+
+func (q *Quota) add(fd int) {
+	if fd >= 0 {
+		q.files[q.count%2] = fd
+		q.count++
+	}
+}
+
+// CPUs returns the quota in whole CPUs, rounded up, or 0 if there is none or it cannot be read.
+func (q *Quota) CPUs() int {
+	var buffer [64]byte
+	text := buffer[:0]
+	for _, fd := range q.files[:q.count] {
+		text = text[:len(text)+max(0, linux.ReadStart(fd, text[len(text):cap(text)]))]
+	}
+	allowed, digits := number(text)
+	period, _ := number(text[min(digits+1, len(text)):])
+	if allowed == 0 || period == 0 {
 		return 0
 	}
-	s := scratch{bytes: linux.At[[scratchSize]byte](memory)}
-	var quota, period string
-	if dir, v1 := s.directory(self); v1 {
-		quota, period = s.read(dir, "/cpu.cfs_quota_us"), s.read(dir, "/cpu.cfs_period_us")
-	} else if dir != "" {
-		period = s.read(dir, "/cpu.max")
-		quota = next(&period, ' ')
-	}
-	cpus := uint64(0)
-	if q, p := number(quota), number(period); q != 0 && p != 0 {
-		cpus = (q-1)/p + 1
-	}
-	linux.Unmap(memory, scratchSize)
-	return int(cpus)
+	return int((allowed-1)/period + 1)
 }
 
 // directory returns where the group that controls our CPU time is mounted, or "".
@@ -115,12 +138,12 @@ func next(s *string, separator byte) (field string) {
 	return field
 }
 
-// number reads the digits at the start of s. No limit is written "max" or "-1", which give 0.
-func number(s string) (n uint64) {
-	for i := 0; i < len(s) && s[i]-'0' <= 9; i++ {
-		n = 10*n + uint64(s[i]-'0')
+// number reads the digits at the start of text. No limit is written "max" or "-1", which give 0.
+func number(text []byte) (n uint64, digits int) {
+	for ; digits < len(text) && text[digits]-'0' <= 9; digits++ {
+		n = 10*n + uint64(text[digits]-'0')
 	}
-	return n
+	return n, digits
 }
 
 // scratch is memory in which strings are built one after another. It drops what does not fit.
@@ -163,14 +186,18 @@ func (s *scratch) unescape(path string) string {
 	return s.since(start)
 }
 
-// read returns a file's contents, or as much as can be had.
-func (s *scratch) read(dir, name string) string {
+func (s *scratch) open(dir, name string) (fd int) {
 	start := s.used
 	s.add(dir)
 	s.add(name)
 	s.addByte(0)
-	fd := linux.Open(s.since(start), linux.O_CLOEXEC)
-	start = s.used
+	return linux.Open(s.since(start), linux.O_CLOEXEC)
+}
+
+// read returns a file's contents, or as much as can be had.
+func (s *scratch) read(dir, name string) string {
+	fd := s.open(dir, name)
+	start := s.used
 	if fd >= 0 {
 		for n := 1; n > 0; s.used += uint(max(n, 0)) {
 			n = linux.Read(fd, s.bytes[s.used:scratchSize-1])

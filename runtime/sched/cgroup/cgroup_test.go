@@ -54,11 +54,23 @@ func TestCPUs(t *testing.T) {
 	} {
 		write("self/cgroup", c.groups)
 		write("self/mountinfo", c.mounts)
-		if got := CPUs(filepath.Join(top, "self")); got != c.want {
+		quota := Open(filepath.Join(top, "self"))
+		if got := quota.CPUs(); got != c.want {
 			t.Errorf("%s: %d CPUs, want %d", c.name, got, c.want)
 		}
 	}
-	if got := CPUs(filepath.Join(top, "absent")); got != 0 {
-		t.Errorf("without /proc: %d CPUs", got)
+	if quota := Open(filepath.Join(top, "absent")); quota.CPUs() != 0 {
+		t.Errorf("without /proc: %d CPUs", quota.CPUs())
+	}
+
+	write("self/cgroup", "0::/\n")
+	write("self/mountinfo", v2)
+	quota := Open(filepath.Join(top, "self"))
+	write("v 2/cpu.max", "300000 100000\n")
+	if err := os.Rename(filepath.Join(top, "v 2"), filepath.Join(top, "elsewhere")); err != nil {
+		t.Fatal(err)
+	}
+	if got := quota.CPUs(); got != 3 {
+		t.Errorf("after a change, and out of sight: %d CPUs, want 3", got)
 	}
 }

@@ -14,8 +14,8 @@ const (
 	SYS_RT_SIGACTION      = 13
 	SYS_RT_SIGPROCMASK    = 14
 	SYS_RT_SIGRETURN      = 15
+	SYS_PREAD64           = 17
 	SYS_SCHED_YIELD       = 24
-	SYS_MREMAP            = 25
 	SYS_MADVISE           = 28
 	SYS_GETPID            = 39
 	SYS_CLONE             = 56
@@ -39,9 +39,54 @@ const (
 	SYS_EPOLL_CREATE1     = 291
 )
 
+// Calls that the runtime only watches the program make.
 const (
-	EINTR  = 4
-	EAGAIN = 11
+	SYS_FSTAT                  = 5
+	SYS_LSEEK                  = 8
+	SYS_IOCTL                  = 16
+	SYS_PWRITE64               = 18
+	SYS_READV                  = 19
+	SYS_WRITEV                 = 20
+	SYS_FORK                   = 57
+	SYS_VFORK                  = 58
+	SYS_EXECVE                 = 59
+	SYS_WAIT4                  = 61
+	SYS_PIVOT_ROOT             = 155
+	SYS_PRCTL                  = 157
+	SYS_SETRLIMIT              = 160
+	SYS_CHROOT                 = 161
+	SYS_MOUNT                  = 165
+	SYS_UMOUNT2                = 166
+	SYS_SCHED_SETAFFINITY      = 203
+	SYS_WAITID                 = 247
+	SYS_NEWFSTATAT             = 262
+	SYS_UNSHARE                = 272
+	SYS_PRLIMIT64              = 302
+	SYS_SETNS                  = 308
+	SYS_SECCOMP                = 317
+	SYS_GETRANDOM              = 318
+	SYS_EXECVEAT               = 322
+	SYS_MOVE_MOUNT             = 429
+	SYS_CLONE3                 = 435
+	SYS_LANDLOCK_RESTRICT_SELF = 446
+)
+
+const (
+	ESRCH     = 3
+	EINTR     = 4
+	EBADF     = 9
+	EAGAIN    = 11
+	ENOMEM    = 12
+	EEXIST    = 17
+	EINVAL    = 22
+	EUSERS    = 87
+	ETIMEDOUT = 110
+
+	// MaxErrno bounds the results that stand for errors. Any other negative number is a value.
+	MaxErrno = 4095
+
+	F_GETFD       = 1
+	NS_GET_NSTYPE = 0xb703
 
 	AT_FDCWD   = -100
 	O_RDWR     = 0x2
@@ -50,26 +95,30 @@ const (
 	O_PATH     = 0x200000
 	POLLNVAL   = 0x20
 
+	PROT_NONE           = 0x0
 	PROT_READ           = 0x1
 	PROT_WRITE          = 0x2
 	MAP_PRIVATE         = 0x2
 	MAP_ANONYMOUS       = 0x20
 	MAP_FIXED_NOREPLACE = 0x100000
-	MREMAP_MAYMOVE      = 0x1
 	MADV_DONTNEED       = 4
 
 	CLOCK_REALTIME  = 0
 	CLOCK_MONOTONIC = 1
 
+	CLONE_NEWTIME        = 0x80
 	CLONE_VM             = 0x100
 	CLONE_FS             = 0x200
 	CLONE_FILES          = 0x400
 	CLONE_SIGHAND        = 0x800
 	CLONE_THREAD         = 0x10000
+	CLONE_NEWNS          = 0x20000
 	CLONE_SYSVSEM        = 0x40000
 	CLONE_SETTLS         = 0x80000
 	CLONE_PARENT_SETTID  = 0x100000
 	CLONE_CHILD_CLEARTID = 0x200000
+	CLONE_NEWUSER        = 0x10000000
+	CLONE_NEWPID         = 0x20000000
 
 	EPOLL_CTL_ADD = 1
 	EPOLL_CTL_DEL = 2
@@ -166,6 +215,7 @@ const (
 	SA_ONSTACK  = 0x8000000
 	SA_RESTART  = 0x10000000
 
+	SI_USER  = 0
 	SI_TKILL = -6
 )
 
@@ -184,6 +234,13 @@ type Siginfo struct {
 
 // FromProcess reports whether a process sent the signal, as opposed to the kernel.
 func (i *Siginfo) FromProcess() bool { return i.Code <= 0 }
+
+// FromTgkill reports whether tgkill may have sent the signal. Once RLIMIT_SIGPENDING is used up, the kernel
+// keeps no details of one, and says that process 0 sent it.
+func (i *Siginfo) FromTgkill() bool {
+	sender := uint32(i.Addr) // si_pid shares its place with si_addr
+	return i.Code == SI_TKILL || i.Code == SI_USER && sender == 0
+}
 
 // Context is the start of ucontext_t: the registers of the interrupted code.
 type Context struct {

@@ -20,13 +20,23 @@ func Syscall(number, a1, a2, a3, a4, a5, a6 uintptr) int {
 //go:nosplit
 func syscall3(number, a1, a2, a3 uintptr) int { return Syscall(number, a1, a2, a3, 0, 0, 0) }
 
-// Exit ends the process.
+// Exit ends the process, by an illegal instruction if the kernel refuses.
 //
 //go:nosplit
-func Exit(status int) { syscall3(SYS_EXIT_GROUP, uintptr(status), 0, 0) }
+func Exit(status int) {
+	TryExit(status)
+	abort()
+}
 
-// ExitThread ends the calling thread.
-func ExitThread() { syscall3(SYS_EXIT, 0, 0, 0) }
+// TryExit returns only if it fails.
+//
+//go:nosplit
+func TryExit(status int) int { return syscall3(SYS_EXIT_GROUP, uintptr(status), 0, 0) }
+
+func abort()
+
+// ExitThread ends the calling thread. It returns only if it fails.
+func ExitThread() int { return syscall3(SYS_EXIT, 0, 0, 0) }
 
 func Getpid() int { return syscall3(SYS_GETPID, 0, 0, 0) }
 func Gettid() int { return syscall3(SYS_GETTID, 0, 0, 0) }
@@ -51,6 +61,13 @@ func Read(fd int, b []byte) int {
 	return syscall3(SYS_READ, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b)))
 }
 
+// ReadStart reads from the start of a file, wherever its offset is.
+//
+//go:nosplit
+func ReadStart(fd int, b []byte) int {
+	return syscall3(SYS_PREAD64, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b)))
+}
+
 //go:nosplit
 func Write(fd int, b []byte) int {
 	return syscall3(SYS_WRITE, uintptr(fd), uintptr(unsafe.Pointer(unsafe.SliceData(b))), uintptr(len(b)))
@@ -63,48 +80,57 @@ func Poll(fds []PollFd) int {
 	return syscall3(SYS_POLL, uintptr(unsafe.Pointer(unsafe.SliceData(fds))), uintptr(len(fds)), 0)
 }
 
-// Map returns size bytes of zeroed memory, at addr unless that is 0. It returns 0 on failure.
-func Map(addr, size uintptr) uintptr {
+// Map returns the address of size bytes of zeroed memory: at addr unless that is 0. If anything
+// is mapped there already, it fails with EEXIST.
+func Map(addr, size uintptr) int { return mmap(addr, size, PROT_READ|PROT_WRITE) }
+
+// Reserve is Map for addresses that are only to be kept from others.
+func Reserve(addr, size uintptr) int { return mmap(addr, size, PROT_NONE) }
+
+func mmap(addr, size, protection uintptr) int {
 	flags := uintptr(MAP_PRIVATE | MAP_ANONYMOUS)
 	if addr != 0 {
 		flags |= MAP_FIXED_NOREPLACE
 	}
-	got := Syscall(SYS_MMAP, addr, size, PROT_READ|PROT_WRITE, flags, ^uintptr(0), 0)
-	if got < 0 {
-		return 0
-	}
-	if addr != 0 && uintptr(got) != addr { // before Linux 4.17 the address is only a hint
+	got := Syscall(SYS_MMAP, addr, size, protection, flags, ^uintptr(0), 0)
+	if got >= 0 && addr != 0 && uintptr(got) != addr { // before Linux 4.17 the address is only a hint
 		Unmap(uintptr(got), size)
-		return 0
+		return -EEXIST
 	}
-	return uintptr(got)
+	return got
 }
 
-// Remap resizes a mapping, moving it if need be. It returns 0 on failure.
-func Remap(addr, oldSize, newSize uintptr) uintptr {
-	return uintptr(max(0, Syscall(SYS_MREMAP, addr, oldSize, newSize, MREMAP_MAYMOVE, 0, 0)))
+// Unmap gives memory back. That may split a mapping, which fails once a process has too many, and then only the addresses are lost.
+func Unmap(addr, size uintptr) {
+	if syscall3(SYS_MUNMAP, addr, size, 0) < 0 {
+		Discard(addr, size)
+	}
 }
 
-func Unmap(addr, size uintptr) int          { return syscall3(SYS_MUNMAP, addr, size, 0) }
-func Advise(addr, size, advice uintptr) int { return syscall3(SYS_MADVISE, addr, size, advice) }
+// Discard gives pages back but keeps them mapped, to read as zeros. It stops at the first that mlock holds.
+func Discard(addr, size uintptr) int { return syscall3(SYS_MADVISE, addr, size, MADV_DONTNEED) }
 
 // FutexWait sleeps while *word is value, for at most timeout nanoseconds unless that is negative.
-// It may return early.
+// It may return early, and that is no failure.
 //
 //go:nosplit
-func FutexWait(word *uint32, value uint32, timeout int64) {
+func FutexWait(word *uint32, value uint32, timeout int64) int {
 	limit, limitAddr := TimespecOf(timeout), uintptr(0)
 	if timeout >= 0 {
 		limitAddr = uintptr(unsafe.Pointer(&limit))
 	}
-	Syscall(SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWaitPrivate, uintptr(value), limitAddr, 0, 0)
+	result := Syscall(SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWaitPrivate, uintptr(value), limitAddr, 0, 0)
+	if result == -EAGAIN || result == -EINTR || result == -ETIMEDOUT {
+		return 0
+	}
+	return result
 }
 
 // FutexWake wakes every thread that sleeps on word.
 //
 //go:nosplit
-func FutexWake(word *uint32) {
-	syscall3(SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWakePrivate, 1<<31-1)
+func FutexWake(word *uint32) int {
+	return syscall3(SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWakePrivate, 1<<31-1)
 }
 
 // Sleep stops the thread for about ns nanoseconds.
@@ -119,11 +145,11 @@ func Sleep(ns int64) {
 func Pause() { syscall3(SYS_POLL, 0, 0, ^uintptr(0)) }
 
 //go:nosplit
-func ClockGettime(clock uintptr, t *Timespec) {
-	syscall3(SYS_CLOCK_GETTIME, clock, uintptr(unsafe.Pointer(t)), 0)
+func ClockGettime(clock uintptr, t *Timespec) int {
+	return syscall3(SYS_CLOCK_GETTIME, clock, uintptr(unsafe.Pointer(t)), 0)
 }
 
-// Affinity fills mask with the CPUs that the thread may use, and returns how many bytes it wrote.
+// Affinity fills mask with the CPUs that the calling thread may use, and returns how many bytes it wrote.
 //
 //go:nosplit
 func Affinity(mask []uint64) int {
@@ -133,29 +159,29 @@ func Affinity(mask []uint64) int {
 // SetAction installs action, unless it is nil, and returns the handler that it replaces.
 //
 //go:nosplit
-func SetAction(sig Signal, action *Sigaction) uintptr {
+func SetAction(sig Signal, action *Sigaction) (handler uintptr, result int) {
 	var old Sigaction
-	Syscall(SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(action)), uintptr(unsafe.Pointer(&old)), 8, 0, 0)
-	return old.Handler
+	result = Syscall(SYS_RT_SIGACTION, uintptr(sig), uintptr(unsafe.Pointer(action)), uintptr(unsafe.Pointer(&old)), 8, 0, 0)
+	return old.Handler, result
 }
 
 // Mask changes the thread's blocked signals and returns the previous ones.
 //
 //go:nosplit
-func Mask(how uintptr, set Sigset) (old Sigset) {
-	Syscall(SYS_RT_SIGPROCMASK, how, uintptr(unsafe.Pointer(&set)), uintptr(unsafe.Pointer(&old)), 8, 0, 0)
-	return old
+func Mask(how uintptr, set Sigset) (old Sigset, result int) {
+	result = Syscall(SYS_RT_SIGPROCMASK, how, uintptr(unsafe.Pointer(&set)), uintptr(unsafe.Pointer(&old)), 8, 0, 0)
+	return old, result
 }
 
 // SetSignalStack makes the thread run its signal handlers on the given memory.
 //
 //go:nosplit
-func SetSignalStack(lo, size uintptr) {
+func SetSignalStack(lo, size uintptr) int {
 	stack := signalStack{lo: lo, size: size}
-	syscall3(SYS_SIGALTSTACK, uintptr(unsafe.Pointer(&stack)), 0, 0)
+	return syscall3(SYS_SIGALTSTACK, uintptr(unsafe.Pointer(&stack)), 0, 0)
 }
 
-// SignalThread sends sig to one thread of this process.
+// SignalThread sends sig to one thread of this process. With 0 it only asks whether the thread exists.
 func SignalThread(tid int, sig Signal) int {
 	return syscall3(SYS_TGKILL, uintptr(Getpid()), uintptr(tid), uintptr(sig))
 }

@@ -12,3 +12,7 @@ TEXT ·trap(SB), NOSPLIT, $0-64
 	SYSCALL
 	MOVQ	AX, ret+56(FP)
 	RET
+
+// func abort()
+TEXT ·abort(SB), NOSPLIT, $0
+	UNDEF

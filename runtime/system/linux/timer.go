@@ -10,29 +10,31 @@ type sigevent struct {
 	_                  [44]byte
 }
 
-// StartThreadTimer has sig sent to a thread of this process when it has run for first more nanoseconds,
-// and then for every period. It returns the timer's id.
-func StartThreadTimer(tid int, sig Signal, first, period int64) int {
-	// A CPU clock's id holds the inverted id of its owner, and below that two flags.
+// ThreadClock returns the clock that counts a thread's CPU time.
+func ThreadClock(tid int) uintptr {
+	// Its id holds the inverted id of its owner, and below that two flags.
 	const perThread, scheduledTime = 4, 2
-	return startTimer(^uintptr(tid)<<3|perThread|scheduledTime, tid, sig, first, period)
+	return ^uintptr(tid)<<3 | perThread | scheduledTime
 }
 
-// StartWallTimer is StartThreadTimer for time that passes whether or not the thread runs.
-func StartWallTimer(tid int, sig Signal, period int64) int {
-	return startTimer(CLOCK_MONOTONIC, tid, sig, period, period)
-}
-
+// NewTimer returns the id of a stopped timer that sends sig to a thread of this process.
+//
 //go:nosplit
-func startTimer(clock uintptr, tid int, sig Signal, first, period int64) int {
+func NewTimer(clock uintptr, tid int, sig Signal) int {
 	event := sigevent{signo: int32(sig), notify: sigevThreadID, tid: int32(tid)}
 	var id int32
 	if failure := syscall3(SYS_TIMER_CREATE, clock, uintptr(unsafe.Pointer(&event)), uintptr(unsafe.Pointer(&id))); failure < 0 {
 		return failure
 	}
-	times := [2]Timespec{TimespecOf(period), TimespecOf(first)}
-	syscall3(SYS_TIMER_SETTIME, uintptr(id), 0, uintptr(unsafe.Pointer(&times)))
 	return int(id)
+}
+
+// SetTimer has a timer fire after first nanoseconds, and then once every period unless that is 0. A first of 0 stops it.
+//
+//go:nosplit
+func SetTimer(id int, first, period int64) int {
+	times := [2]Timespec{TimespecOf(period), TimespecOf(first)}
+	return syscall3(SYS_TIMER_SETTIME, uintptr(id), 0, uintptr(unsafe.Pointer(&times)))
 }
 
 func DeleteTimer(id int) { syscall3(SYS_TIMER_DELETE, uintptr(id), 0, 0) }
@@ -46,4 +48,9 @@ func (i *Siginfo) Expiries() uint64 {
 		return 0
 	}
 	return 1 + uint64(i.Addr>>32) // si_overrun shares its place with si_addr
+}
+
+// FromTimer reports whether the timer with the given id sent the signal.
+func (i *Siginfo) FromTimer(id int) bool {
+	return i.Code == siTimer && int(int32(i.Addr)) == id // si_timerid comes before si_overrun
 }

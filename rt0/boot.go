@@ -70,6 +70,12 @@ func schedinit() {
 	m0.p, p0.m = &p0, &m0
 	p0.active.Store(true)
 	sched.pCount.Store(1)
+	if countsObjects {
+		startCounting(&p0)
+	}
+	if hasMetrics {
+		beginMeasuring()
+	}
 }
 
 func startMain(fn *funcval) { p0.runq.PutNext(addressOf(newproc1(fn, &g0, 0))) }

@@ -79,6 +79,28 @@ func TestOldProcessor(t *testing.T) {
 }
 
 // A set-user-ID program runs with AT_SECURE. It must not show its stacks or registers to whoever started it.
+func TestMissingProcessorLevelIsExplained(t *testing.T) {
+	qemu, err := exec.LookPath("qemu-x86_64")
+	if err != nil {
+		t.Skip("needs qemu-user:", err)
+	}
+	for level, models := range map[string][2]string{"v2": {"qemu64", "Nehalem"}, "v3": {"Nehalem", "Haswell"}, "v4": {"Haswell"}} {
+		hello := filepath.Join(t.TempDir(), "hello")
+		cmd, err := harness.Mote.Command("build", "-o", hello, "./examples/hello")
+		must(t, err)
+		cmd.Env = append(cmd.Env, "GOAMD64="+level)
+		expect(t, run(cmd), harness.Success, "")
+
+		want := "This program can only be run on AMD64 processors with " + level + " microarchitecture support.\n"
+		if got := run(command(t, qemu, "-cpu", models[0], hello)); got.Status != "exit status 1" || !strings.HasSuffix(got.Stderr, want) {
+			t.Errorf("%s on %s: %v", level, models[0], got)
+		}
+		if models[1] != "" { // the emulator has no AVX-512
+			expect(t, run(command(t, qemu, "-cpu", models[1], hello)), harness.Success, "")
+		}
+	}
+}
+
 func TestSetuidProgramKeepsItsSecrets(t *testing.T) {
 	const nobody = 65534
 	if os.Geteuid() != 0 {

@@ -3,14 +3,20 @@
 package tests
 
 import (
+	"encoding/binary"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
+	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
 
+	"github.com/mote/mote/internal/ptrace"
 	"github.com/mote/mote/tests/internal/harness"
 )
 
@@ -30,7 +36,97 @@ func TestOneThread(t *testing.T) {
 		owner := isolate(t, command(t, "sh", "-c", "echo ready; read line"), syscall.CLONE_NEWNS)
 		start(t, owner)
 		expect(t, run(program(t, "system", "setns", fmt.Sprint(owner.Process.Pid))), harness.Success, "")
+		expect(t, run(program(t, "system", "setns", fmt.Sprint(owner.Process.Pid), "locked")), harness.Success, "")
 	})
+}
+
+func TestLockedThreadKeepsItsStateToItself(t *testing.T) {
+	for _, inside := range []string{"nothing", "goroutine", "command", "signal", "deadline", "finalizer"} {
+		for _, earlierLocks := range []int{0, 1, 40} {
+			t.Run(fmt.Sprint(inside, "/", earlierLocks), func(t *testing.T) {
+				t.Parallel()
+				cmd := program(t, "system", "visit-a-namespace", strings.Repeat("x", earlierLocks), inside)
+				expect(t, run(isolate(t, cmd, syscall.CLONE_NEWNET)), harness.Success, "")
+			})
+		}
+	}
+	many := strings.Repeat("LU", 40)
+	for _, steps := range []string{"Lug", "Lpg", "Lbg", "Lupg", "LpUgLg", "pLg", "pgLg", "Lng", "nLg", "LuUng", many + "nLg", many + "uLg", "gpg"} {
+		t.Run(strings.ReplaceAll(steps, many, "many-"), func(t *testing.T) {
+			t.Parallel()
+			expect(t, run(isolate(t, program(t, "system", "unshare-in-steps", steps), 0)), harness.Success, "ok\n")
+		})
+	}
+}
+
+func TestLockWithoutThreadsIsRefused(t *testing.T) {
+	expectFatal(t, run(confined(t, "new-pid", program(t, "system", "unshare-in-steps", "Lg"))), "cannot create a thread")
+}
+
+func TestAllThreadsSyscallWithAFullSignalQueue(t *testing.T) {
+	expect(t, run(program(t, "system", "all-threads-with-a-full-signal-queue")), harness.Success, "ok\n")
+}
+
+func TestGOMAXPROCSFollowsTheAffinity(t *testing.T) {
+	t.Parallel()
+	expect(t, run(program(t, "system", "follow-the-affinity")), harness.Success, fmt.Sprintln(runtime.NumCPU()))
+}
+
+func TestMemoryLevelsOff(t *testing.T) {
+	for _, args := range []string{
+		"stay-within-the-limit fragments", "stay-within-the-limit gaps",
+		"stay-within-the-limit stacks-after-garbage", "stay-within-the-limit garbage-after-stacks",
+		"exceed-the-limit", "finalized-objects-set-no-pace", "bursts-leave-nothing", "ended-threads-leave-nothing",
+	} {
+		for _, procs := range []string{"1", "64"} {
+			t.Run(args+" procs="+procs, func(t *testing.T) {
+				t.Parallel()
+				cmd := program(t, "memory", strings.Fields(args)...)
+				cmd.Env = append(cmd.Env, "GOMAXPROCS="+procs)
+				expect(t, run(cmd), harness.Success, "")
+			})
+		}
+	}
+}
+
+func TestQuietProgramClosesLostFiles(t *testing.T) {
+	for _, how := range []string{"reading", "polling", "computing", "sleeping", "raw-sleeping"} {
+		for _, args := range [][]string{{how}, {how, "threaded"}} {
+			t.Run(strings.Join(args, " "), func(t *testing.T) {
+				t.Parallel()
+				expect(t, run(program(t, "quiet", args...)), harness.Success, "")
+			})
+		}
+	}
+}
+
+func TestRandomKeyLeavesTheAuxiliaryVector(t *testing.T) {
+	if err := harness.CanTrace(); err != nil {
+		t.Skip(err)
+	}
+	const atRandom = 25
+	output, err := os.Create(filepath.Join(t.TempDir(), "output"))
+	must(t, err)
+	defer output.Close()
+	subject := program(t, "system").Path
+	var key uint64
+	must(t, ptrace.Run(subject, []string{subject, "print-random-bytes"}, [3]*os.File{output, output, output}, func(p *ptrace.Process, stop ptrace.Stop) error {
+		vector, err := os.ReadFile(fmt.Sprint("/proc/", p.Pid, "/auxv"))
+		for entry := range slices.Chunk(vector, 16) {
+			if binary.LittleEndian.Uint64(entry) == atRandom {
+				key = binary.LittleEndian.Uint64(p.Read(binary.LittleEndian.Uint64(entry[8:]), 8))
+			}
+		}
+		for err == nil && stop.Kind != ptrace.Exit {
+			stop, err = p.Next()
+		}
+		return err
+	}))
+	text, err := os.ReadFile(output.Name())
+	must(t, err)
+	if seen, err := strconv.ParseUint(strings.TrimSpace(string(text)), 16, 64); err != nil || key == 0 || seen == key || seen == 0 {
+		t.Errorf("the kernel gave %x, and the program saw %s", key, text)
+	}
 }
 
 // wakeUps counts the times that a process's threads have left the processor.
@@ -65,7 +161,7 @@ func TestMemoryGoesBack(t *testing.T) {
 	t.Run("at the following collections", func(t *testing.T) {
 		expect(t, run(program(t, "memory", "memory-goes-back")), harness.Success, "")
 	})
-	for _, name := range []string{"grow-then-idle", "grow-at-once-then-sleep"} {
+	for _, name := range []string{"grow-then-idle", "grow-at-once-then-sleep", "grow-at-once-then-read"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			cmd := program(t, "memory", name)
@@ -80,7 +176,7 @@ func TestMemoryGoesBack(t *testing.T) {
 
 func TestIdleCollection(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"quiet-with-collector-off", "quiet-forces-nothing"} {
+	for _, name := range []string{"quiet-with-collector-off", "quiet-forces-nothing", "quiet-server-is-not-paused"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			expect(t, run(program(t, "memory", name)), harness.Success, "")

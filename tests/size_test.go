@@ -15,14 +15,14 @@ func TestSizes(t *testing.T) {
 		example, flags string
 		kilobytes      int64
 	}{
-		{"hello", "", 28},
-		{"hello", "-strip", 26},
-		{"echo", "", 156},
-		{"cat", "", 160},
-		{"args", "", 279},
-		{"echo", "-lean -strip", 81},
-		{"cat", "-lean -strip", 89},
-		{"args", "-lean -strip", 214},
+		{"hello", "", 30},
+		{"hello", "-strip", 30},
+		{"echo", "", 175},
+		{"cat", "", 179},
+		{"args", "", 298},
+		{"echo", "-lean -strip", 89},
+		{"cat", "-lean -strip", 100},
+		{"args", "-lean -strip", 226},
 		{"httpserver", "", 2970},
 		{"httpserver", "-strip", 2790},
 	} {

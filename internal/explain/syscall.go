@@ -87,7 +87,7 @@ func (n *narrator) enterSyscall() {
 
 // onlyPassesOn reports whether a position is in the layers between the kernel and whoever has a reason to call it.
 func onlyPassesOn(position string) bool {
-	layers := []string{"runtime/system/linux/", "runtime/system/intercept.go", "internal/runtime/syscall/", "internal/syscall/", "internal/poll/", "syscall/zsyscall_", "syscall/syscall_", "syscall/asm_"}
+	layers := []string{"runtime/system/linux/", "asm/syscall_amd64.s", "internal/runtime/syscall/", "internal/syscall/", "internal/poll/", "syscall/zsyscall_", "syscall/syscall_", "syscall/asm_"}
 	return slices.ContainsFunc(layers, func(prefix string) bool { return strings.HasPrefix(position, prefix) })
 }
 

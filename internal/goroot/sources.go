@@ -131,7 +131,9 @@ func isTest(name string) bool { return strings.HasSuffix(name, "_test.go") }
 func isExtra(name string) bool { return strings.HasSuffix(name, "_extra.go") }
 
 // isAmendment reports whether a file of ours takes the place of its namesake only, not of its whole package.
-func isAmendment(name string) bool { return path.Dir(name) == "src/syscall" }
+func isAmendment(name string) bool {
+	return path.Dir(name) == "src/syscall" || path.Dir(name) == "src/internal/runtime/syscall/linux"
+}
 
 func isSource(name string) bool {
 	ext := path.Ext(name)

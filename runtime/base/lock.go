@@ -35,11 +35,18 @@ func (l *mutex) unlock() {
 	getg().m.locks--
 }
 
+// longestHold is in ticks, about 10 µs. A holder that takes longer has lost its CPU, or is in a system call.
+const longestHold = 30_000
+
 //go:noinline
 func (l *mutex) contend() {
-	for wait := backoff(0); atomic.Load(&l.held) != 0 || !atomic.Cas(&l.held, 0, 1); {
-		getg().m.collisions.standBack()
-		wait.step()
+	wait := backoff(backoffSpins)
+	for start := cputicks(); atomic.Load(&l.held) != 0 || !atomic.Cas(&l.held, 0, 1); {
+		if uint64(cputicks()-start) < longestHold {
+			getg().m.collisions.standBack()
+		} else {
+			wait.step()
+		}
 	}
 }
 

@@ -1,6 +1,6 @@
 //go:build mote
 
-// Memory outside the heap, for the runtime's own structures: gs, Ms, Ps and stacks.
+// Memory outside the heap, for the runtime's own structures: gs, Ms, Ps and the first stacks.
 //
 // It is never collected and never scanned, so using it links no collector. A program's first few
 // kilobytes of it lie in the executable's bss, and cost no system call.

@@ -22,7 +22,7 @@ func must(call string, result int) {
 func outOfMemory(result int) {
 	const message = "out of memory"
 	if result == -linux.ENOMEM {
-		fatal(message)
+		throw(message)
 	}
 	refused("mmap", result, message)
 }

@@ -13,9 +13,10 @@ import (
 	"github.com/mote/mote/runtime/goroutine/table"
 )
 
-// A callQueue is guarded by watchers.lock, which no one holds while the world is stopped.
+// A callQueue is filled while the world is stopped, when no one holds its lock.
 type callQueue struct {
-	due     *watcher
+	lock    mutex
+	due     *watch
 	running bool // it has a goroutine
 
 	queued, executed uint64 // calls in all; only that goroutine counts the second
@@ -23,7 +24,7 @@ type callQueue struct {
 
 var finalizerQueue, cleanupQueue callQueue
 
-func (q *callQueue) add(w *watcher) {
+func (q *callQueue) add(w *watch) {
 	w.push(&q.due)
 	q.queued++
 }
@@ -43,7 +44,7 @@ func runFinalizers() { finalizerQueue.run() }
 func runCleanups()   { cleanupQueue.run() }
 
 func (q *callQueue) start(body func()) {
-	watchers.lock.lock()
+	q.lock.lock()
 	if q.due != nil && !q.running {
 		q.running = true
 		systemGoroutines.Add(1)
@@ -54,7 +55,7 @@ func (q *callQueue) start(body func()) {
 			makeRunnable(gp)
 		})
 	}
-	watchers.lock.unlock()
+	q.lock.unlock()
 }
 
 // run takes all that is due at once, so that later calls cannot keep overtaking an earlier one.
@@ -63,7 +64,7 @@ func (q *callQueue) run() {
 	for w := q.takeDue(); w != nil; w = q.takeDue() {
 		for ; w != nil; w = w.next {
 			gp.system = false // tracebacks have to show a call that is stuck
-			w.call(w)
+			w.watcher().call(w.watcher())
 			gp.system = true
 			q.executed++
 		}
@@ -72,11 +73,11 @@ func (q *callQueue) run() {
 }
 
 // takeDue empties the queue. If it returns nil, the goroutine has to end.
-func (q *callQueue) takeDue() *watcher {
-	watchers.lock.lock()
+func (q *callQueue) takeDue() *watch {
+	q.lock.lock()
 	due := q.due
 	q.due, q.running = nil, due != nil
-	watchers.lock.unlock()
+	q.lock.unlock()
 	return due
 }
 
@@ -116,7 +117,7 @@ func SetFinalizer(obj any, finalizer any) {
 		fatal("runtime.SetFinalizer: pointer not at beginning of allocated block")
 	}
 	if fn._type == nil {
-		removeWatcher(addr, watchFinalizer, 0)
+		removeWatch(watchFinalizer, addr, 0)
 	} else {
 		addFinalizer(addr, newFinalizer(object._type, fn))
 	}
@@ -125,12 +126,12 @@ func SetFinalizer(obj any, finalizer any) {
 
 func addFinalizer(addr uintptr, w *watcher) {
 	w.addr = addr
-	watchers.lock.lock()
-	if findWatcher(addr, watchFinalizer, 0) != nil {
+	s := lockShard(addr)
+	if s.find(watchFinalizer, addr, 0) != nil {
 		fatal("runtime.SetFinalizer: finalizer already set")
 	}
-	addWatcher(w)
-	watchers.lock.unlock()
+	s.add(watchFinalizer, &w.watch)
+	s.lock.unlock()
 }
 
 // inHeap tells a heap object from a global, which never dies. It complains of anything else.
@@ -160,7 +161,7 @@ func AddCleanup[T, S any](ptr *T, cleanup func(S), arg S) Cleanup {
 	}
 	box := new(S)
 	*box = arg
-	w := &watcher{kind: watchCleanup, call: callCleanup[S], fn: *(*unsafe.Pointer)(unsafe.Pointer(&cleanup)), arg: unsafe.Pointer(box)}
+	w := &watcher{call: callCleanup[S], fn: *(*unsafe.Pointer)(unsafe.Pointer(&cleanup)), arg: unsafe.Pointer(box)}
 	return addCleanup(unsafe.Pointer(ptr), argPointer, w)
 }
 
@@ -189,11 +190,11 @@ func addCleanup(ptr, argPointer unsafe.Pointer, w *watcher) Cleanup {
 		})
 	}
 
-	watchers.lock.lock()
-	watchers.lastID++
-	w.addr, w.id = uintptr(ptr), watchers.lastID
-	addWatcher(w)
-	watchers.lock.unlock()
+	s := lockShard(uintptr(ptr))
+	s.lastID++
+	w.addr, w.id = uintptr(ptr), s.lastID
+	s.add(watchCleanup, &w.watch)
+	s.lock.unlock()
 	KeepAlive(ptr)
 	return Cleanup{w.id, uintptr(ptr)}
 }
@@ -203,6 +204,6 @@ func panicText(text string) { panic(text) }
 // Stop cancels the call, unless the object has been found unreachable already.
 func (c Cleanup) Stop() {
 	if c.id != 0 {
-		removeWatcher(c.addr, watchCleanup, c.id)
+		removeWatch(watchCleanup, c.addr, c.id)
 	}
 }

@@ -33,7 +33,7 @@ func newFinalizer(object *_type, fn *eface) *watcher {
 	if signature := fn._type.FuncType(); signature != nil && signature.InCount == 1 {
 		header, fits := passAs(signature.InSlice()[0], object)
 		if call := callerFor(signature); fits && call != nil {
-			return &watcher{kind: watchFinalizer, fn: fn.data, call: call, header: header}
+			return &watcher{fn: fn.data, call: call, header: header}
 		}
 	}
 	fatal(joinText("runtime.SetFinalizer: ", whyNoFinalizer(fn._type, object)))

@@ -12,71 +12,90 @@ import (
 	"unsafe"
 
 	"github.com/mote/mote/runtime/gc/heap"
-	"github.com/mote/mote/runtime/system/linux"
 )
 
 var collector struct {
 	heapBytes atomic.Uint64 // live at the last collection, plus allocated since
-	goal      uint64        // heapBytes at which to collect, or 0 before the heap's first use
+	_         [56]byte      // every allocation of a block reads what follows
+
+	// These change under the heap's lock. The first three are 0 before its first use.
+	goal        uint64 // heapBytes at which to collect
+	ceiling     uint64 // account.inUse at which to collect
+	target      uint64 // the footprint above which no page stays idle
+	percent     int32  // GOGC; negative is off
+	memoryLimit int64
 
 	// These change only while the world is stopped.
-	percent      int32 // GOGC; negative is off
-	memoryLimit  int64
-	live         heap.Survivors
-	allocated    heap.Count // in all, up to the last collection
-	rootBytes    uint64     // stacks and globals that it scanned
-	watcherBytes uint64     // the part of live that is watchers, most of which are often about to go
-	cycles       uint32
-	forced       uint32 // the cycles that the program asked for
-	firstStart   int64  // when the first began
-	history      *gcHistory
+	live        heap.Survivors
+	survived    uint64 // account.inUse after the last collection
+	rootBytes   uint64 // stacks and globals that it scanned
+	doomedBytes uint64 // the part of live that only finalizers and cleanups keep
+	restUntil   int64  // when the program will have had as much time as it took
+	cycles      uint32
+	forced      uint32 // the cycles that the program asked for
+	firstStart  int64  // when the first began
+	history     *gcHistory
+
+	restedAfter uint32 // the last cycle after which the ceiling gave way
 }
 
-// Parts of the runtime and library with work to do in a collection plug in here at first use.
-var gcHooks struct {
-	clearPools  func()
-	clearCaches []*unsafe.Pointer
-
-	settleSamples func()
-	countPause    func(nanoseconds uint64)
+// The library's caches, which each collection empties.
+var libraryCaches struct {
+	clearPools func()
+	others     []*unsafe.Pointer
 }
 
 type gcCause uint8
 
 const (
-	heapGrew   gcCause = iota
-	reclaiming         // the program has gone quiet, or the kernel refuses more
+	heapGrew  gcCause = iota
+	wentQuiet         // see giveback.go
+	kernelRefused
 	calledGC
 	calledFreeOSMemory
 )
 
 func (c gcCause) forced() bool       { return c == calledGC || c == calledFreeOSMemory }
-func (c gcCause) givesAllBack() bool { return c == reclaiming || c == calledFreeOSMemory }
+func (c gcCause) givesAllBack() bool { return c != heapGrew && c != calledGC }
 
 // GC collects garbage, and returns when that is done.
-func GC() {
-	collect(calledGC)
-	if busyPs := procs.limit.Load() - sched.idleCount.Load(); busyPs > 1 {
-		// Paused threads take a moment to wake. A loop of GC calls would stop them again before they ran.
-		linux.Sleep(200 * microsecond)
+func GC() { collectOnRequest(calledGC) }
+
+// leastRest is about what it takes a paused thread to wake and get something done.
+const leastRest = 200 * microsecond
+
+// requestsWaitUntil keeps a loop of GC calls from stopping the other processors again before they have run.
+var requestsWaitUntil int64
+
+func collectOnRequest(cause gcCause) {
+	othersRun := procs.limit.Load()-sched.idleCount.Load() > 1
+	if wait := requestsWaitUntil - nanotime(); othersRun && wait > 0 && preemptible() {
+		sleepInSyscall(wait)
 	}
+	start := nanotime()
+	collect(cause)
+	end := nanotime()
+	requestsWaitUntil = end + max(end-start, leastRest)
 	if systemGoroutines.Load() != 0 {
 		yieldToFinalizers() // nothing promises it, but programs count on finalizers having run after a call or two
 	}
 }
 
 //go:linkname freeOSMemory runtime/debug.freeOSMemory
-func freeOSMemory() { collect(calledFreeOSMemory) }
+func freeOSMemory() { collectOnRequest(calledFreeOSMemory) }
 
 func collect(cause gcCause) {
 	seen, start := collector.cycles, nanotime()
-	stopTheWorld(func() {
-		if cause != heapGrew || collector.cycles == seen { // else another goroutine got in first
+	stopTheWorldFor(collection, func() {
+		if cause > wentQuiet || collector.cycles == seen { // else another goroutine got in first
 			runCycle(cause, start)
 		}
 	})
 	if gp := getg(); gp == gp.m.curg {
 		systemstack(shrinkOwnStack) // not in the cycle, whose closure is on that stack
+	}
+	if watchedKinds.Load() != 0 {
+		shrinkWatchTables()
 	}
 	if everWatched(1<<watchFinalizer | 1<<watchCleanup) {
 		startFinalizers()
@@ -90,24 +109,11 @@ func runCycle(cause gcCause, start int64) {
 	if tracing {
 		traceBeginCycle()
 	}
-	lockHeap()
-	collector.allocated = heap.Count{}
-	for _, pp := range allPs() {
-		mheap.Flush(&pp.cache.Cache)
-		pp.cache.reported = pp.cache.Taken.Bytes
-		collector.allocated.Add(pp.cache.Taken)
-	}
+	withHeap(flushCaches)
 	before := collector.heapBytes.Load()
-	if gcHooks.clearPools != nil {
-		gcHooks.clearPools()
-	}
-	for _, cache := range gcHooks.clearCaches {
-		*cache = nil
-	}
-
-	markers := mark()
-	if gcHooks.settleSamples != nil {
-		gcHooks.settleSamples()
+	markers := mark() // without the lock, as it shrinks stacks
+	if hasHeapProfile {
+		settleSamples()
 	}
 	if checking {
 		if bad := mheap.Verify(); bad != 0 {
@@ -115,30 +121,47 @@ func runCycle(cause gcCause, start int64) {
 			throw("reachable object is freed, or points to a freed one")
 		}
 	}
-	collector.live = mheap.Sweep()
-	collector.heapBytes.Store(collector.live.Bytes)
-	setGoal()
-	giveBack(cause.givesAllBack())
-	heapLock.unlock()
+	collector.cycles++
+	withHeap(func() { sweep(cause) })
 	if tracing {
 		traceEndCycle()
 	}
-	recordCycle(cause, start, before, markers)
+	end := nanotime()
+	collector.restUntil = end + (end-start)*int64(markers)
+	recordCycle(cause, start, end, before, markers)
+}
+
+func flushCaches() {
+	for _, pp := range allPs() {
+		mheap.Flush(&pp.cache.Cache)
+		pp.cache.reported = pp.cache.Taken
+	}
+	if libraryCaches.clearPools != nil {
+		libraryCaches.clearPools()
+	}
+	for _, cache := range libraryCaches.others {
+		*cache = nil
+	}
+}
+
+func sweep(cause gcCause) {
+	dropIdleStacks(cause.givesAllBack() || collector.memoryLimit != never)
+	freedStacks := flushStacks()
+	collector.live = mheap.Sweep()
+	collector.heapBytes.Store(collector.live.Bytes)
+	if countsObjects {
+		countFrees()
+	}
+	countMemory()
+	collector.survived = account.inUse.Load()
+	setGoal()
+	giveBack(cause.givesAllBack(), freedStacks)
 }
 
 //go:linkname sync_registerPoolCleanup sync.runtime_registerPoolCleanup
-func sync_registerPoolCleanup(clear func()) { gcHooks.clearPools = clear }
+func sync_registerPoolCleanup(clear func()) { libraryCaches.clearPools = clear }
 
 //go:linkname boring_registerCache crypto/internal/boring/bcache.registerCache
 func boring_registerCache(cache unsafe.Pointer) {
-	gcHooks.clearCaches = append(gcHooks.clearCaches, (*unsafe.Pointer)(cache))
-}
-
-// withHeapStopped is for reading and changing the collector's state.
-func withHeapStopped(fn func()) {
-	stopTheWorld(func() {
-		lockHeap()
-		fn()
-		heapLock.unlock()
-	})
+	libraryCaches.others = append(libraryCaches.others, (*unsafe.Pointer)(cache))
 }

@@ -22,32 +22,10 @@ const maxAlloc = 1 << 48
 // zerobase is the address of every object of size zero.
 var zerobase uintptr
 
-var (
-	mheap     heap.Heap
-	heapLock  mutex
-	heapInUse bool
-
-	// sampleAlloc, if the heap is profiled, sees every object that is large or the first of a run.
-	sampleAlloc func(object uintptr)
-)
-
 // allocCache is a P's share of the allocator.
 type allocCache struct {
-	reported uint64 // how much of Taken.Bytes is in collector.heapBytes
+	reported uint64 // how much of Taken is in collector.heapBytes
 	heap.Cache
-}
-
-// initHeap is called with heapLock held. It maps nothing: the heap does as it grows.
-//
-//go:noinline
-func initHeap() {
-	// The heap lies far from the kernel's own choices, at one of 65,536 places within the 512 GB that share an upper
-	// page table with the code. It starts just past a lowest table's first address, so that a small program's
-	// heap and bookkeeping share that too.
-	const lowest, pageTableSpan = 0x20_0000_0000, 2 << 20
-	mheap.Init(lowest + uintptr(cheaprandn(1<<16))*pageTableSpan + heap.BaseAlign)
-	initCollector()
-	heapInUse = true
 }
 
 // allocateBytes is for code that has to work without the heap too.
@@ -120,7 +98,17 @@ func mallocgc(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 
 // A short program allocates a few objects in each of many classes, and would fault in a page for each.
 // So the first objects share two classes, which can hold anything that fits because they record its type.
-var earlyClasses = [...]struct{ slotSize, left uint16 }{{128, 150}, {512, 21}}
+// They take eight pages in all, which is the most that a program with no use for them can lose.
+var earlyClasses = [...]struct{ slotSize, left uint16 }{
+	{earlySmall, earlySmallPages * (heap.PageSize / (earlySmall + ptrSize))},
+	{earlyLarge, earlyLargePages * (heap.PageSize / (earlyLarge + ptrSize))},
+}
+
+// Most of what package initialisers allocate fits the small slots, and maps and buffers the large ones.
+const (
+	earlySmall, earlySmallPages = 128, 5
+	earlyLarge, earlyLargePages = 512, 3
+)
 
 // noPointers is the type of pointer-free objects there. No element of it fits in a slot, so none is scanned.
 var noPointers = _type{Size_: heap.MaxMedium}
@@ -129,7 +117,7 @@ var noPointers = _type{Size_: heap.MaxMedium}
 func allocEarly(size uintptr, t *_type) unsafe.Pointer {
 	for i := range earlyClasses {
 		if early := &earlyClasses[i]; size <= uintptr(early.slotSize) {
-			if early.left == 0 || threads.started || sampleAlloc != nil {
+			if early.left == 0 || threads.started || hasHeapProfile {
 				break
 			}
 			early.left--
@@ -152,8 +140,8 @@ func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 		p := c.Take(class, slotSize, (*heap.Type)(unsafe.Pointer(t))) // we may be on another P by now
 		if p == 0 && c.refill(class) {
 			p = c.Take(class, slotSize, (*heap.Type)(unsafe.Pointer(t)))
-			if sampleAlloc != nil {
-				sampleAlloc(p)
+			if hasHeapProfile {
+				offerObject(p)
 			}
 			c.report()
 		}
@@ -168,23 +156,14 @@ func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 
 // refill takes the lock only if the cache is out of pages. It fails if the kernel has no more.
 func (c *allocCache) refill(class heap.Class) bool {
-	for !c.Refill(&mheap, class) {
-		lockHeap()
-		ok := mheap.Supply(&c.Cache, class)
-		heapLock.unlock()
-		if !ok {
-			return false
+	for ok := true; ok; {
+		missing := c.Refill(&mheap, class)
+		if missing == 0 {
+			return true
 		}
+		withHeap(func() { ok = mheap.Supply(&c.Window, missing) })
 	}
-	return true
-}
-
-// lockHeap also sets the heap up, at its first use.
-func lockHeap() {
-	heapLock.lock()
-	if !heapInUse {
-		initHeap()
-	}
+	return false
 }
 
 func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
@@ -192,42 +171,54 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 		outOfMemory(-linux.ENOMEM)
 	}
 	collectIfDue(size)
-	for retried := false; ; retried = true {
-		mp := acquirem()
-		lockHeap()
-		large := mheap.AllocLarge(&mp.p.cache.Cache, size, (*heap.Type)(unsafe.Pointer(t)))
-		if size >= idleTrimGrowth/2 {
-			armIdleTrim(false) // no collection may follow to notice the growth
-		}
-		heapLock.unlock()
-		mp.p.cache.report()
-		if sampleAlloc != nil && large.Addr != 0 {
-			sampleAlloc(large.Addr)
-		}
-		if needzero {
-			large.Zero()
-		}
-		object := pointerAt(large.Addr)
-		releasem(mp)
-		if object != nil {
-			return object
-		}
+	object, span := takeLarge(size)
+	for retried := false; object == nil; retried = true {
 		makeRoom(retried)
+		object, span = takeLarge(size)
 	}
+	for at := span.DirtyStart; needzero && at < span.DirtyEnd; at += zeroingStep {
+		zeroSome(add(object, at-span.Addr), min(zeroingStep, span.DirtyEnd-at))
+	}
+	if t != nil {
+		mp := acquirem()
+		mheap.SetType(span.Addr, (*heap.Type)(unsafe.Pointer(t)))
+		releasem(mp)
+	}
+	return object
 }
+
+func takeLarge(size uintptr) (object unsafe.Pointer, span heap.Span) {
+	mp := acquirem()
+	withHeap(func() { span = mheap.AllocLarge(&mp.p.cache.Cache, size) })
+	mp.p.cache.report()
+	if hasHeapProfile && span.Addr != 0 {
+		offerObject(span.Addr)
+	}
+	object = pointerAt(span.Addr)
+	releasem(mp)
+	return object, span
+}
+
+// zeroingStep takes well under a millisecond, even if every page has to be faulted in.
+const zeroingStep = 512 << 10
+
+// zeroSome is a function for its stack check, at which the goroutine can be preempted.
+//
+//go:noinline
+func zeroSome(p unsafe.Pointer, size uintptr) { memclrNoHeapPointers(p, size) }
 
 // makeRoom is called when the kernel refuses more memory.
 func makeRoom(retried bool) {
 	if retried || !preemptible() {
-		systemstack(func() { outOfMemory(-linux.ENOMEM) }) // from there a crash shows every goroutine, as any may be to blame
+		systemstack(func() { outOfMemory(mheap.Refusal) }) // from there a crash shows every goroutine, as any may be to blame
 	}
-	reclaim()
+	collect(kernelRefused)
 }
 
 // report tells the collector what the cache has taken, in batches to keep Ps off the shared counter.
 func (c *allocCache) report() {
 	const batch = 32 << 10
-	if taken := c.Taken.Bytes - c.reported; taken >= batch || checking {
+	if taken := c.Taken - c.reported; taken >= batch || checking {
 		initCPU() // a program that allocates this much will repay it
 		c.reported += taken
 		collector.heapBytes.Add(int64(taken))

@@ -46,11 +46,14 @@ type marker struct {
 func mark() (markers int) {
 	mk := &getg().m.p.marker
 	marking.rootBytes.Store(0)
+	if hasGoroutines {
+		unlistDeadGs()
+	}
 
 	// Words that only may be pointers have to be checked against the last cycle's marks.
 	for _, gp := range allgs {
 		if gp.interrupted {
-			mk.scanG(gp)
+			marking.rootBytes.Add(int64(mk.scanG(gp)))
 		}
 	}
 	mheap.ClearMarks()
@@ -71,8 +74,8 @@ func mark() (markers int) {
 	}
 
 	collector.rootBytes = marking.rootBytes.Load()
-	if watchers.kinds != 0 {
-		settleWatchers()
+	if watchedKinds.Load() != 0 {
+		settleWatches(mk)
 	}
 	if checking && !marking.pool.Empty() {
 		throw("marking left work in the pool")
@@ -191,15 +194,16 @@ func (mk *marker) markRoots(job uintptr) bool {
 		mk.markGlobals()
 		return true
 	}
-	first := (job - 1) * goroutinesPerJob
+	first, scanned := (job-1)*goroutinesPerJob, uintptr(0)
 	for i := first; i < min(first+goroutinesPerJob, allglen); i++ {
 		if gp := gAt(i); gp.status() != _Gdead && !gp.interrupted {
 			if gp != world.stopper { // its stack holds the closure that we are running; see collect
 				shrinkstack(gp)
 			}
-			mk.scanG(gp)
+			scanned += mk.scanG(gp)
 		}
 	}
+	marking.rootBytes.Add(int64(scanned))
 	return first < allglen
 }
 
@@ -210,8 +214,5 @@ func (mk *marker) markGlobals() {
 	})
 	if timerQueuesUsed.Load() != 0 || bubbleQueues.list != nil {
 		markTimers(&mk.Marker)
-	}
-	if everWatched(1 << watchFinalizer) {
-		markFinalized(&mk.Marker)
 	}
 }

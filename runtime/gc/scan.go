@@ -29,7 +29,8 @@ type stackScan struct {
 // goroutineWeight is the heap that takes as long to mark as it does to reach one more goroutine's frames.
 const goroutineWeight = 768
 
-func (mk *marker) scanG(gp *g) {
+// scanG returns what it cost, as bytes of heap.
+func (mk *marker) scanG(gp *g) (cost uintptr) {
 	mk.gp = gp
 	gp.noteIdle()
 	// Its sudogs need no scan: the frames that park keep channels and elements alive.
@@ -43,7 +44,7 @@ func (mk *marker) scanG(gp *g) {
 
 	var f frame
 	f.startAtTop(gp)
-	marking.rootBytes.Add(int64(gp.stack.hi - f.sp + goroutineWeight))
+	cost = gp.stack.hi - f.sp + goroutineWeight
 	for ; f.valid(); f.next() {
 		switch {
 		case f.site.kind == table.AsyncPreempt: // the saved registers
@@ -57,6 +58,7 @@ func (mk *marker) scanG(gp *g) {
 	}
 	f.mustHaveEnded()
 	mk.traceObjects()
+	return cost
 }
 
 func (mk *marker) guess(start, end uintptr) {

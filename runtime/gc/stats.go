@@ -5,6 +5,7 @@
 package runtime
 
 import (
+	"internal/runtime/gc"
 	_ "unsafe" // for go:linkname
 
 	"github.com/mote/mote/runtime/gc/heap"
@@ -25,7 +26,8 @@ func recordPause(pause uint64) {
 	}
 	h := collector.history
 	sec, nsec := walltime()
-	h.pauses[collector.cycles%historyLength], h.ends[collector.cycles%historyLength] = pause, uint64(sec*1e9+nsec)
+	at := (collector.cycles - 1) % historyLength
+	h.pauses[at], h.ends[at] = pause, uint64(sec*1e9+nsec)
 	h.totalPause += pause
 }
 
@@ -36,18 +38,14 @@ func pauseHistory() *gcHistory {
 	return collector.history
 }
 
-func recordCycle(cause gcCause, start int64, before uint64, markers int) {
+func recordCycle(cause gcCause, start, end int64, before uint64, markers int) {
 	if collector.firstStart == 0 {
 		collector.firstStart = start
 	}
-	pause := uint64(nanotime() - start)
+	pause := uint64(end - start)
 	if readsPauses {
 		recordPause(pause)
 	}
-	if gcHooks.countPause != nil {
-		gcHooks.countPause(pause)
-	}
-	collector.cycles++
 	if cause.forced() {
 		collector.forced++
 	}
@@ -57,7 +55,7 @@ func recordCycle(cause gcCause, start int64, before uint64, markers int) {
 		printThousandths(uint64(start-collector.firstStart) / millisecond)
 		print("s: ")
 		printThousandths(pause / microsecond)
-		print(" ms pause, ", before>>20, "->", collector.live.Bytes>>20, " MB, ", collector.goal>>20, " MB goal, ", markers, " P")
+		print(" ms pause, ", before>>20, "->", collector.live.Bytes>>20, " MB, ", nextGC()>>20, " MB goal, ", markers, " P")
 		if cause.forced() {
 			print(" (forced)")
 		}
@@ -70,7 +68,7 @@ func recordCycle(cause gcCause, start int64, before uint64, markers int) {
 func printThousandths(n uint64) { print(n/1000, ".", n/100%10, n/10%10, n%10) }
 
 // MemStats describes the allocator and collector. The fields mean what the standard documentation says.
-// Those for structures that mote does not have (MSpan, MCache, BuckHash and BySize) are zero.
+// Those for structures that mote does not have (MSpan, MCache and BuckHash) are zero.
 type MemStats struct {
 	Alloc, TotalAlloc, Sys, Lookups, Mallocs, Frees                    uint64
 	HeapAlloc, HeapSys, HeapIdle, HeapInuse, HeapReleased, HeapObjects uint64
@@ -87,26 +85,33 @@ type MemStats struct {
 }
 
 // ReadMemStats fills in m. It stops the world, so the numbers are exact.
+//
+//go:noinline
 func ReadMemStats(m *MemStats) {
 	*m = MemStats{EnableGC: true}
-	withHeapStopped(m.read)
+	stopTheWorld(func() { withHeap(m.read) })
 }
 
 func (m *MemStats) read() {
-	var total heap.Count
 	for _, pp := range allPs() {
-		total.Add(pp.cache.Allocated())
+		pp.cache.CatchUp()
 	}
-	m.Mallocs, m.TotalAlloc = total.Objects, total.Bytes
-	m.HeapObjects = collector.live.Objects + total.Objects - collector.allocated.Objects
-	m.HeapAlloc = collector.live.Bytes + total.Bytes - collector.allocated.Bytes
-	m.Alloc, m.Frees, m.NextGC = m.HeapAlloc, m.Mallocs-m.HeapObjects, collector.goal
+	var s memoryStats
+	s.read()
+	m.Mallocs, m.TotalAlloc, m.Frees = s.allocated.Objects, s.allocated.Bytes, s.freed.Objects
+	m.HeapObjects, m.HeapAlloc = m.Mallocs-m.Frees, s.objectBytes()
+	m.Alloc, m.NextGC = m.HeapAlloc, nextGC()
+	m.HeapInuse, m.HeapIdle, m.HeapReleased = s.blocks, s.idle+s.released, s.released
+	m.HeapSys, m.StackInuse, m.StackSys = m.HeapInuse+m.HeapIdle, s.stacksInUse, s.stacks
+	m.GCSys, m.OtherSys, m.Sys = s.bookkeeping, s.other+s.threads, s.total()
 
-	f := mheap.Footprint()
-	m.HeapSys, m.HeapInuse, m.HeapIdle, m.HeapReleased = uint64(f.Mapped), uint64(f.Used), uint64(f.Mapped-f.Used), uint64(f.Mapped-f.Dirty)
-	m.StackInuse, m.StackSys = uint64(stacks.inUse), uint64(stacks.inUse+stacks.idle)
-	m.GCSys, m.OtherSys = uint64(f.Bookkeeping), uint64(persistent.bytes)
-	m.Sys = m.HeapSys + m.StackSys + m.GCSys + m.OtherSys
+	var all heap.Census
+	allocatedObjects(&all)
+	allocated, freed := byStockClass(&all), byStockClass(&freedObjects)
+	for class := 1; class < len(m.BySize); class++ {
+		entry := &m.BySize[class]
+		entry.Size, entry.Mallocs, entry.Frees = uint32(gc.SizeClassToSize[class]), allocated[class-1], freed[class-1]
+	}
 
 	m.NumGC, m.NumForcedGC = collector.cycles, collector.forced
 	if h := pauseHistory(); h != nil {

@@ -1,18 +1,18 @@
 //go:build mote
 
-// Watchers: finalizers, cleanups and weak pointers, which all want to know when an object dies.
+// Watches: finalizers, cleanups and weak pointers, which all want to know when an object dies.
 //
-// They are heap records in a hash table. A record names its object by an integer, so the collector
+// They are heap records in hash tables. A record names its object by an integer, so the collector
 // keeps the record and all that it needs alive, but not the object.
 
 package runtime
 
 import (
+	"internal/runtime/atomic"
 	"internal/runtime/sys"
 	"unsafe"
 
 	"github.com/mote/mote/runtime/gc/heap"
-	"github.com/mote/mote/runtime/goroutine/table"
 )
 
 type watchKind uint8
@@ -22,179 +22,202 @@ const (
 	watchCleanup
 	watchWeak
 	watchBubble // see synctest_associate
+	watchKinds
 )
 
-type watcher struct {
-	next *watcher
+// A watch starts each record. For a weak pointer it is all there is.
+type watch struct {
 	addr uintptr
-	kind watchKind
-	id   uint64 // tells an object's cleanups apart, or names its bubble
+	next *watch
+}
+
+// A watcher is the record of the other kinds.
+type watcher struct {
+	watch
+	id uint64 // tells an object's cleanups apart, or names its bubble
 
 	call   func(*watcher) // runs a finalizer or cleanup
-	fn     unsafe.Pointer // the program's function, or a weak pointer's handle
+	fn     unsafe.Pointer // the program's function
 	arg    unsafe.Pointer // a cleanup's boxed argument, or a finalizer's object once it is due
 	header unsafe.Pointer // the first word of arg as an interface, if fn takes one
 }
 
-var watchers struct {
-	lock    mutex
-	buckets []*watcher
+func (w *watch) watcher() *watcher { return (*watcher)(unsafe.Pointer(w)) }
+func (w *watch) push(list **watch) { w.next, *list = *list, w }
+
+type watchTable struct {
+	buckets []*watch
 	count   int
-	kinds   uint // a bit for each that has ever been added
-	lastID  uint64
+	peak    int // the count when the last collection began, which the program may well reach again
 }
 
-// everWatched reports whether there has been a watcher of one of the kinds, each a bit.
-func everWatched(kinds uint) bool { return watchers.kinds&kinds != 0 }
+// A watchShard has the records for every 16th stretch of 64 pages. Ps allocate from different stretches, and so seldom share its lock.
+type watchShard struct {
+	lock   mutex
+	lastID uint64
+	tables [watchKinds]watchTable
+}
 
-func bucketFor(addr uintptr) **watcher {
+var (
+	watchShards  [16]watchShard
+	watchedKinds atomic.Uint32 // a bit for each that has ever been added
+)
+
+func shardIndex(addr uintptr) uintptr { return addr / heap.BaseAlign % uintptr(len(watchShards)) }
+
+func lockShard(addr uintptr) *watchShard {
+	s := &watchShards[shardIndex(addr)]
+	s.lock.lock()
+	return s
+}
+
+// everWatched reports whether there has been a watch of one of the kinds, each a bit.
+func everWatched(kinds uint32) bool { return watchedKinds.Load()&kinds != 0 }
+
+func (t *watchTable) bucketFor(addr uintptr) **watch {
 	// Pages are scattered, but neighbours in a page get neighbouring buckets, which spares cache misses.
 	hash := (addr/heap.PageSize*goldenRatio)>>32 + addr/16
-	return &watchers.buckets[hash&uintptr(len(watchers.buckets)-1)]
+	return &t.buckets[hash&uintptr(len(t.buckets)-1)]
 }
 
-// addWatcher is called with the lock held, and with the object kept alive.
+// add is called with the lock held, and with the object kept alive.
 //
 //go:noinline
-func addWatcher(w *watcher) {
-	watchers.kinds |= 1 << w.kind
-	if size := len(watchers.buckets); watchers.count >= size || size > 64*(watchers.count+minBuckets) {
-		resizeWatchers()
+func (s *watchShard) add(kind watchKind, w *watch) {
+	if !everWatched(1 << kind) {
+		watchedKinds.Or(1 << kind)
 	}
-	w.push(bucketFor(w.addr))
-	watchers.count++
+	t := &s.tables[kind]
+	if t.count >= len(t.buckets) {
+		t.resize()
+	}
+	t.insert(w)
+}
+
+func (t *watchTable) insert(w *watch) {
+	w.push(t.bucketFor(w.addr))
+	t.count++
 }
 
 const minBuckets = 8
 
-// resizeWatchers makes the number of buckets the next power of two above that of the records.
-func resizeWatchers() {
-	old := watchers.buckets
-	watchers.buckets = make([]*watcher, minBuckets<<sys.Len64(uint64(watchers.count/minBuckets)))
+// resize makes the number of buckets the next power of two above that of the records.
+func (t *watchTable) resize() {
+	old := t.buckets
+	t.buckets = make([]*watch, minBuckets<<sys.Len64(uint64(t.count/minBuckets)))
 	for _, list := range old {
 		for list != nil {
 			w := list
 			list = w.next
-			w.push(bucketFor(w.addr))
+			w.push(t.bucketFor(w.addr))
 		}
 	}
 }
 
-func (w *watcher) push(list **watcher) { w.next, *list = *list, w }
+// shrinkWatchTables follows each collection, so that the next one does not walk buckets that records have left.
+//
+//go:noinline
+func shrinkWatchTables() {
+	const sparse = 16 // buckets to a record
+	for i := range watchShards {
+		s := &watchShards[i]
+		s.lock.lock()
+		for kind := range watchKinds {
+			if t := &s.tables[kind]; len(t.buckets) > sparse*(max(t.count, t.peak)+minBuckets) {
+				t.resize()
+			}
+		}
+		s.lock.unlock()
+	}
+}
 
-// findWatcher returns the link that points to a record, or nil. The lock is held.
-func findWatcher(addr uintptr, kind watchKind, id uint64) **watcher {
-	if watchers.count == 0 {
+// find returns the link that points to a record, or nil. An id of 0 matches any. The lock is held.
+func (s *watchShard) find(kind watchKind, addr uintptr, id uint64) **watch {
+	t := &s.tables[kind]
+	if t.count == 0 {
 		return nil
 	}
-	for link := bucketFor(addr); *link != nil; link = &(*link).next {
-		if w := *link; w.addr == addr && w.kind == kind && (kind != watchCleanup || w.id == id) {
+	for link := t.bucketFor(addr); *link != nil; link = &(*link).next {
+		if w := *link; w.addr == addr && (id == 0 || w.watcher().id == id) {
 			return link
 		}
 	}
 	return nil
 }
 
-func removeWatcher(addr uintptr, kind watchKind, id uint64) {
-	watchers.lock.lock()
-	if link := findWatcher(addr, kind, id); link != nil {
+func removeWatch(kind watchKind, addr uintptr, id uint64) {
+	s := lockShard(addr)
+	if link := s.find(kind, addr, id); link != nil {
 		*link = (*link).next
-		watchers.count--
+		s.tables[kind].count--
 	}
-	watchers.lock.unlock()
+	s.lock.unlock()
 }
 
-// markFinalized marks what objects with finalizers point to. So a finalizer finds all that intact, and
-// of two such objects the one that points to the other is finalized first.
-//
-//go:noinline
-func markFinalized(marker *heap.Marker) {
-	for _, w := range watchers.buckets {
-		for ; w != nil; w = w.next {
-			if w.kind == watchFinalizer {
-				marker.MarkReferents(w.addr)
-			}
-		}
-	}
-}
-
-// settleWatchers deals with the objects that marking did not reach. The order matters: a finalizer
+// settleWatches deals with the objects that marking did not reach. The order matters: a finalizer
 // brings its object back to life, which weak pointers must not see, and which puts off its cleanups.
 //
 //go:noinline
-func settleWatchers() {
-	collector.watcherBytes = uint64(watchers.count)*uint64(unsafe.Sizeof(watcher{})) + uint64(len(watchers.buckets))*ptrSize
-	eachOrphan(1<<watchWeak, func(w *watcher) { *(*uintptr)(w.fn) = 0 })
-
-	// All are found before any is marked, as one tiny object may have several finalizers.
-	var revived *watcher
-	eachOrphan(1<<watchFinalizer, func(w *watcher) { w.next, revived = revived, w })
-	marker := &getg().m.p.marker
-	for revived != nil {
-		w := revived
-		revived, w.arg = w.next, add(nil, w.addr)
-		marker.Mark(w.addr)
-		finalizerQueue.add(w)
+func settleWatches(mk *marker) {
+	// A finalizer finds intact all that its object points to. So of two such objects, the one that points to the other goes first.
+	var unreached, due *watch
+	eachOrphan(watchFinalizer, func(w *watch) { w.push(&unreached) })
+	reachable := uint64(0)
+	if unreached != nil {
+		reachable = mheap.MarkedBytes()
 	}
-	marker.drain()
-
-	eachOrphan(1<<watchCleanup|1<<watchBubble, func(w *watcher) {
-		if w.kind == watchCleanup {
-			cleanupQueue.add(w)
+	for w := unreached; w != nil; w = w.next {
+		mk.MarkReferents(w.addr)
+		mk.drain()
+	}
+	for unreached != nil { // all are sorted before any is marked, as one tiny object may have several finalizers
+		w := unreached
+		if unreached = w.next; mheap.Marked(w.addr) {
+			watchShards[shardIndex(w.addr)].tables[watchFinalizer].insert(w)
+		} else {
+			w.push(&due)
 		}
+	}
+
+	records := uintptr(0) // in bytes
+	eachOrphan(watchWeak, func(w *watch) { *w, records = watch{}, records+unsafe.Sizeof(*w) })
+	for due != nil {
+		w := due
+		due, w.watcher().arg = w.next, add(nil, w.addr)
+		mk.Mark(w.addr)
+		finalizerQueue.add(w)
+		records += unsafe.Sizeof(watcher{})
+	}
+	mk.drain()
+	eachOrphan(watchCleanup, func(w *watch) {
+		cleanupQueue.add(w)
+		records += unsafe.Sizeof(watcher{})
 	})
+	eachOrphan(watchBubble, func(*watch) {})
+
+	if collector.doomedBytes = uint64(records); reachable != 0 {
+		collector.doomedBytes += mheap.MarkedBytes() - reachable
+	}
 }
 
-// eachOrphan removes and visits the records of the given kinds whose objects are unmarked.
-func eachOrphan(kinds uint, visit func(*watcher)) {
-	if !everWatched(kinds) {
+// eachOrphan removes and visits the records whose objects are unmarked.
+func eachOrphan(kind watchKind, visit func(*watch)) {
+	if !everWatched(1 << kind) {
 		return
 	}
-	for i := range watchers.buckets {
-		for link := &watchers.buckets[i]; *link != nil; {
-			if w := *link; kinds>>w.kind&1 != 0 && !mheap.Marked(w.addr) {
-				*link = w.next
-				watchers.count--
-				visit(w)
-			} else {
-				link = &w.next
+	for i := range watchShards {
+		t := &watchShards[i].tables[kind]
+		t.peak = t.count
+		for j := range t.buckets {
+			for link := &t.buckets[j]; *link != nil; {
+				if w := *link; mheap.Marked(w.addr) {
+					link = &w.next
+				} else {
+					*link = w.next
+					t.count--
+					visit(w)
+				}
 			}
 		}
 	}
-}
-
-// A weak pointer is a pointer to a handle, which holds an address that the collector does not follow.
-// One address has one handle, so that weak pointers compare equal.
-//
-//go:linkname registerWeakPointer weak.runtime_registerWeakPointer
-func registerWeakPointer(p unsafe.Pointer) unsafe.Pointer {
-	if start, end := table.StaticData(); start <= uintptr(p) && uintptr(p) < end {
-		return add(p, immortalHandle)
-	}
-	if objectBase(uintptr(p)) == 0 {
-		fatal("weak pointer to memory that is not Go's")
-	}
-	watchers.lock.lock()
-	var handle unsafe.Pointer
-	if link := findWatcher(uintptr(p), watchWeak, 0); link != nil {
-		handle = (*link).fn
-	} else {
-		handle = unsafe.Pointer(new(uintptr))
-		*(*uintptr)(handle) = uintptr(p)
-		addWatcher(&watcher{addr: uintptr(p), kind: watchWeak, fn: handle})
-	}
-	watchers.lock.unlock()
-	KeepAlive(p)
-	return handle
-}
-
-// A global never dies, so its handle is just its address plus this, which no heap address has.
-const immortalHandle = 1 << 46
-
-//go:linkname makeStrongFromWeak weak.runtime_makeStrongFromWeak
-func makeStrongFromWeak(handle unsafe.Pointer) unsafe.Pointer {
-	if uintptr(handle)&immortalHandle != 0 {
-		return unsafe.Add(handle, -immortalHandle)
-	}
-	return *(*unsafe.Pointer)(handle)
 }

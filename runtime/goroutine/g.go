@@ -30,7 +30,7 @@ type g struct {
 	syscallsp, syscallpc uintptr // 104, 112: where to unwind from, while in a system call
 
 	labels  unsafe.Pointer
-	timer   *timer // for Sleep and I/O deadlines; made at first use
+	chores  chores
 	wokenBy *sudog // the sudog that a channel operation completed
 
 	atomicstatus struct{ value gStatus } // 144
@@ -48,7 +48,8 @@ type g struct {
 	condWaiter condWaiter    // its place in the queue of a sync.Cond
 	selectDone atomic.Uint32 // claimed by whoever wakes a select
 
-	children uint16 // how many goroutines it has started, up to runq.Size; see newproc
+	listed  bool  // in allgs
+	wakeUps uint8 // counts them, in a program that samples their latency
 
 	resumeOpenDefers bool // deferreturn was entered by a recovery; see gopanic
 	paniconfault     bool
@@ -58,10 +59,24 @@ type g struct {
 
 	fault fault // the latest that became a panic
 
+	timer *timer // for Sleep and I/O deadlines; made at first use
+
 	parentGoid    uint64
 	gopc, startpc uintptr // the go statement, and the function that it started
 	waitsince     int64   // when it parked, if a profile asks
+	readySince    int64   // when it became runnable, if chores.latency is set
 }
+
+// chores are what has to be done before a goroutine next runs. Most have none, and can be switched to directly.
+type chores struct {
+	profile atomic.Uint32 // its stack is owed to a goroutine profile
+	stack   bool          // it has none yet; see newproc1
+	latency bool
+	_       [2]bool
+}
+
+//go:nosplit
+func (c *chores) any() bool { return *(*uint64)(unsafe.Pointer(c)) != 0 }
 
 // A gobuf is a suspended goroutine's registers.
 type gobuf struct {

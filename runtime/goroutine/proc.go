@@ -2,8 +2,8 @@
 
 // Goroutines: their birth, their death and their reuse.
 //
-// A g is never freed. It lives outside the heap, in allgs, and when its goroutine ends it waits on a
-// free list with its stack. The collector knows which of its fields point into the heap (see scanG).
+// A g is never freed. It lives outside the heap, and when its goroutine ends it waits on a free list with its stack.
+// The collector finds it in allgs, and knows which of its fields point into the heap (see scanG).
 
 package runtime
 
@@ -66,10 +66,33 @@ func allgadd(gp *g) {
 		list.array = larger
 	}
 	*(**g)(add(list.array, allglen*ptrSize)) = gp
+	gp.listed = true
 	list.len++
 	allglen++
 	allglock.unlock()
 }
+
+// unlistDeadGs takes the dead out of allgs once they are most of it, so that a burst of goroutines
+// does not slow every later collection. The world is stopped.
+//
+//go:noinline
+func unlistDeadGs() {
+	const few = 1024 // or the gs in daily use would keep coming back under allglock
+	if int(allglen) < 2*goroutineCount()+few || profilingGoroutines.Load() {
+		return
+	}
+	alive := allgs[:0]
+	for _, gp := range allgs {
+		if gp.listed = gp.status() != _Gdead; gp.listed {
+			alive = alive[:len(alive)+1]
+			alive[len(alive)-1] = gp
+		}
+	}
+	allgs, allglen = alive, uintptr(len(alive))
+}
+
+// profilingGoroutines is set while a profile walks allgs.
+var profilingGoroutines flag
 
 func gAt(i uintptr) *g { return *(**g)(add(unsafe.Pointer(unsafe.SliceData(allgs)), i*ptrSize)) }
 
@@ -96,14 +119,7 @@ func newproc(fn *funcval) {
 		}
 		makeRunnable(gp)
 	})
-	// A goroutine that starts others faster than they run lets them catch up. Then it reuses
-	// their gs while those are in the cache, and a long loop of go statements takes little memory.
-	// One that starts just a few goes on, as holding it up would only keep more alive.
-	parent.children = min(parent.children+1, runq.Size)
-	outrunsChildren := parent.children == runq.Size && parent.m.p.runq.Len() > runq.Size
-	if outrunsChildren && parent.lockedm == nil && preemptible() {
-		mcall(yield)
-	}
+	collectForStack(0)
 }
 
 // spawn is newproc1 for any goroutine but the main one, which alone has no creator and never returns.
@@ -116,15 +132,25 @@ func spawn(fn *funcval, callergp *g, callerpc uintptr) *g {
 // newproc1 makes a runnable goroutine that will call fn. It runs on the system stack.
 func newproc1(fn *funcval, callergp *g, callerpc uintptr) *g {
 	pp := getg().m.p
-	newg := gfget(pp)
+	// One that will wait behind many gets its stack only when it runs, and so can have that of one which has
+	// ended by then. A long loop of go statements then takes little memory.
+	stackSize := uintptr(stackMin)
+	if hasGoroutines && pp.runq.Len() >= longQueue {
+		stackSize = 0
+	}
+	newg := gfget(pp, stackSize)
 	if newg == nil {
-		newg = malg(stackMin)
+		newg = malg(stackSize)
 		casgstatus(newg, _Gidle, _Gdead) // so that no one who finds it in allgs looks at its stack
+	}
+	if !newg.listed {
 		allgadd(newg)
 	}
-	newg.stackguard0 = newg.stack.guard()
-	newg.sched = gobuf{sp: newg.stack.hi - 4*ptrSize, pc: abi.FuncPCABI0(goexit) + 1, g: newg}
-	gostartcallfn(&newg.sched, fn)
+	if newg.stack.lo != 0 {
+		newg.prepareStack(fn)
+	} else {
+		newg.postponeStack(fn)
+	}
 
 	newg.parentGoid, newg.gopc, newg.startpc = callergp.goid, callerpc, fn.fn
 	newg.labels, newg.fipsBypass, newg.bubble = callergp.labels, callergp.fipsBypass, callergp.bubble
@@ -137,12 +163,49 @@ func newproc1(fn *funcval, callergp *g, callerpc uintptr) *g {
 	return newg
 }
 
-// malg allocates a g and its stack.
+// longQueue is more goroutines than most programs ever have waiting for one P.
+const longQueue = 32
+
+// malg allocates a g, and its stack unless the size is 0.
 func malg(stackSize uintptr) *g {
 	gp := persistentNew[g]()
-	gp.stack = stackalloc(stackSize)
-	gp.sudog.g = gp
+	if gp.sudog.g = gp; stackSize != 0 {
+		gp.stack = stackalloc(stackSize)
+	}
 	return gp
+}
+
+// firstFrameWords lie above a goroutine's first return address, as goexit's frame.
+const firstFrameWords = 4
+
+// prepareStack makes it seem that goexit has called fn.
+func (gp *g) prepareStack(fn *funcval) {
+	gp.stackguard0 = gp.stack.guard()
+	gp.sched = gobuf{sp: gp.stack.hi - firstFrameWords*ptrSize, pc: abi.FuncPCABI0(goexit) + 1, g: gp}
+	gostartcallfn(&gp.sched, fn)
+}
+
+// unusedStack is what prepareStack would write. All goroutines that wait for a stack share it, so that they can be unwound like any other.
+var unusedStack [1 + firstFrameWords]uintptr
+
+//go:noinline
+func (gp *g) postponeStack(fn *funcval) {
+	if unusedStack[0] == 0 {
+		unusedStack[0] = abi.FuncPCABI0(goexit) + 1
+	}
+	gp.stack.hi, gp.chores.stack = addressOf(&unusedStack)+unsafe.Sizeof(unusedStack), true
+	gp.sched = gobuf{sp: addressOf(&unusedStack), pc: fn.fn, g: gp, ctxt: unsafe.Pointer(fn)}
+}
+
+// takeFirstStack prefers that of the goroutine that has just ended, which is still in the cache.
+func (gp *g) takeFirstStack(pp *p) {
+	if dead := pp.gFree.head; dead != nil && dead.stack.lo != 0 {
+		gp.stack, dead.stack = dead.stack, stack{}
+	} else {
+		gp.stack = stackalloc(stackMin)
+	}
+	gp.chores.stack = false
+	gp.prepareStack((*funcval)(gp.sched.ctxt))
 }
 
 func gostartcallfn(buf *gobuf, fn *funcval) { gostartcall(buf, fn.fn, unsafe.Pointer(fn)) }
@@ -173,7 +236,7 @@ func goexit1() { mcall(goexit0) }
 //go:noinline
 func goexit0(gp *g) {
 	if gp.bubble != nil {
-		gp.bubble.exited(gp.bubble, gp)
+		gp.bubble.leave(gp)
 	}
 	locked := gp.lockedm != nil
 	destroy(gp)
@@ -188,7 +251,7 @@ func destroy(gp *g) {
 	mp := gp.m
 	casgstatus(gp, _Grunning, _Gdead)
 	gp._panic, gp._defer, gp.labels, gp.bubble, gp.lockedm, mp.lockedg = nil, nil, nil, nil, nil, nil
-	gp.system, gp.paniconfault, gp.faulted, gp.fipsIndicator, gp.children = false, false, false, 0, 0
+	gp.system, gp.paniconfault, gp.faulted, gp.fipsIndicator = false, false, false, 0
 	dropg(gp)
 	mp.p.ended++
 	gfput(mp.p, gp)
@@ -216,9 +279,8 @@ func (l *gList) pop() *g {
 
 // freeGs evens out the processors' free lists, as goroutines may start on one and end on another.
 var freeGs struct {
-	lock    mutex
-	list    gList
-	stacked int // how many at its head may still have a stack
+	lock mutex
+	list gList // without stacks
 }
 
 const freeGBatch = 64
@@ -226,11 +288,11 @@ const freeGBatch = 64
 //go:noinline
 func moveFreeGs(to, from *gList) {
 	freeGs.lock.lock()
-	before := freeGs.list.size
 	for range min(freeGBatch, from.size) {
-		to.push(from.pop())
+		gp := from.pop()
+		gp.dropStack()
+		to.push(gp)
 	}
-	freeGs.stacked = max(0, freeGs.stacked+freeGs.list.size-before)
 	freeGs.lock.unlock()
 }
 
@@ -252,25 +314,43 @@ func (gp *g) dropStack() {
 	}
 }
 
-// gfget returns a dead g with a stack, or nil.
-func gfget(pp *p) *g {
+// gfget returns a dead g, or nil. If it has no stack, it gets one unless the size is 0.
+func gfget(pp *p, stackSize uintptr) *g {
 	if pp.gFree.size == 0 && freeGs.list.size != 0 {
 		moveFreeGs(&pp.gFree, &freeGs.list)
 	}
 	gp := pp.gFree.pop()
-	if gp != nil && gp.stack.lo == 0 {
-		gp.stack = stackalloc(stackMin)
+	if gp != nil && gp.stack.lo == 0 && stackSize != 0 {
+		gp.stack = stackalloc(stackSize)
 	}
 	return gp
 }
 
+// dropIdleStacks frees those of the dead gs that Ps keep: all, or those of the Ps on which no goroutine has
+// ended since the last time. The world is stopped.
+func dropIdleStacks(all bool) {
+	for _, pp := range allPs() {
+		if pp.ended != pp.endedAtDrop && (all || pp.ended == pp.endedAtSweep) {
+			for gp := pp.gFree.head; gp != nil; gp = gp.schedlink {
+				gp.dropStack()
+			}
+			pp.endedAtDrop = pp.ended
+		}
+		pp.endedAtSweep = pp.ended
+	}
+}
+
 // NumGoroutine returns the number of goroutines that exist.
 func NumGoroutine() int {
-	n := -int64(systemGoroutines.Load())
+	return max(goroutineCount()-int(systemGoroutines.Load()), 1) // other processors count on while we add
+}
+
+// goroutineCount includes the runtime's own.
+func goroutineCount() (n int) {
 	for _, pp := range allPs() {
-		n += pp.started - pp.ended
+		n += int(pp.started - pp.ended)
 	}
-	return int(max(n, 1)) // other processors count on while we add
+	return n
 }
 
 // systemGoroutines counts those with g.system set.

@@ -23,7 +23,7 @@ const (
 	stackGuard = abi.StackNosplitBase + abi.StackSmall + ptrSize
 
 	// A dead goroutine keeps a stack up to this size, so that the next one need not grow it again.
-	maxIdleStack = 32 << 10
+	maxIdleStack = maxListed
 )
 
 var maxStackSize uintptr = 1_000_000_000
@@ -54,13 +54,14 @@ func newstack() {
 		print("runtime: goroutine stack exceeds ", maxStackSize, "-byte limit\n")
 		throw("stack overflow")
 	}
+	collectForStack(size)
 	copystack(gp, size)
 	gogo(&gp.sched)
 }
 
 // shrinkstack cuts a stack that is under a quarter full down to under half full. The world is stopped.
 func shrinkstack(gp *g) {
-	if gp.syscallsp != 0 || gp.interrupted { // it holds addresses that no map describes
+	if gp.syscallsp != 0 || gp.interrupted || gp.stack.lo == 0 { // it holds addresses that no map describes, or has no stack yet
 		return
 	}
 	size := gp.stack.size()

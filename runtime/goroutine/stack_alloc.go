@@ -1,12 +1,17 @@
 //go:build mote
 
-// Memory for stacks: a free list for each power of two.
+// Memory for stacks.
 //
-// A collection gives back whatever has lain free since the one before.
+// A stack is pages of the heap that belong to no block, or half of one. A small one that is freed waits on its P's
+// list for its size, or on a shared one if that is full, until the next collection returns it to the heap.
+// A program's first stacks, and the small ones of a program without a heap, are persistent memory instead.
+//
+// Everything here runs on the system stack of an M with a P.
 
 package runtime
 
 import (
+	"internal/runtime/atomic"
 	"internal/runtime/sys"
 	"unsafe"
 
@@ -15,43 +20,83 @@ import (
 )
 
 const (
-	stackOrders = 14       // 2 KB to 16 MB; a larger stack is unmapped as soon as it is free
-	bootStacks  = 16 << 10 // the first stacks come from the boot memory, and so need no system call
-	minStackRun = 128 << 10
+	listedSizes = 5 // the powers of two from stackMin
+	maxListed   = stackMin << (listedSizes - 1)
+	stackBatch  = 2 * maxListed // bytes that move at once between a P's list and the shared one
+
+	bootStacks = 16 << 10 // these come from the boot memory, and so need no system call
+
+	// A stack this large is a mapping of its own, so that a deep recursion does not leave every smaller one resident.
+	minMappedStack = 16 << 20
 )
 
-// A freeStack lies at the bottom of the memory that it describes.
-type freeStack struct {
-	next *freeStack
-	size uintptr
+// A freeStack lies at the top of the stack that it stands for, where the page is resident already.
+type freeStack struct{ next *freeStack }
+
+func (s *freeStack) stack(size uintptr) stack {
+	hi := addressOf(s) + unsafe.Sizeof(*s)
+	return stack{hi - size, hi}
+}
+
+type stackList struct {
+	head  *freeStack
+	bytes uintptr
+}
+
+func (l *stackList) push(s stack) {
+	free := linux.At[freeStack](s.hi - unsafe.Sizeof(freeStack{}))
+	free.next, l.head = l.head, free
+	l.bytes += s.size()
+}
+
+func (l *stackList) pop(size uintptr) stack {
+	free := l.head
+	l.head = free.next
+	l.bytes -= size
+	return free.stack(size)
+}
+
+// A stackCache is a P's share. Its counts are in bytes, and mean something only when summed over the Ps.
+type stackCache struct {
+	lists           [listedSizes]stackList
+	window          heap.Window
+	inUse, fromHeap int64
+	freed           uint64 // to the heap, since the last collection
 }
 
 var stacks struct {
-	lock      mutex
-	region    region
-	free      [stackOrders]*freeStack
-	inUse     uintptr // bytes
-	idle      uintptr // bytes on the free lists
-	leastIdle uintptr // since the last collection
+	lock  mutex
+	lists [listedSizes]stackList
+
+	persistent uintptr // bytes
+	mapped     atomic.Uintptr
 }
 
-func stackOrder(size uintptr) int { return sys.TrailingZeros64(uint64(size / stackMin)) }
+func listFor(size uintptr) int { return sys.TrailingZeros64(uint64(size/stackMin)) % listedSizes }
 
 func stackalloc(size uintptr) stack {
-	stacks.lock.lock()
-	var lo uintptr
-	if order := stackOrder(size); order < stackOrders && stacks.free[order] != nil {
-		lo = addressOf(stacks.free[order])
-		stacks.free[order] = stacks.free[order].next
-		stacks.idle -= size
-		stacks.leastIdle = min(stacks.leastIdle, stacks.idle)
-	} else if stacks.region.end == 0 && stacks.inUse+stacks.idle+size <= bootStacks { // the region is not mapped yet
-		lo = uintptr(persistentalloc(size))
-	} else {
-		lo = stacks.region.take(size)
+	c := &getg().m.p.stacks
+	c.inUse += int64(size)
+	if size <= maxListed {
+		list, shared := &c.lists[listFor(size)], &stacks.lists[listFor(size)]
+		if list.head == nil && shared.head != nil {
+			moveStacks(list, shared, size)
+		}
+		if list.head != nil {
+			return list.pop(size)
+		}
 	}
-	stacks.inUse += size
-	stacks.lock.unlock()
+	var lo uintptr
+	switch {
+	case size >= minMappedStack || size > maxListed && !hasHeap:
+		lo = sysAlloc(size)
+		stacks.mapped.Add(size)
+	case !hasHeap || stacks.persistent+size <= bootStacks:
+		lo = uintptr(persistentalloc(size))
+		atomic.Xadduintptr(&stacks.persistent, size)
+	default:
+		lo = c.takeFromHeap(size)
+	}
 	return stack{lo, lo + size}
 }
 
@@ -59,96 +104,99 @@ func stackfree(s stack) {
 	if checking {
 		heap.FillPoison(s.lo, s.size())
 	}
-	stacks.lock.lock()
-	stacks.inUse -= s.size()
-	shelveStack(s)
-	stacks.lock.unlock()
-}
-
-func shelveStack(s stack) {
-	order := stackOrder(s.size())
-	if order >= stackOrders {
-		linux.Unmap(s.lo, s.size())
-		return
+	c, size := &getg().m.p.stacks, s.size()
+	c.inUse -= int64(size)
+	switch {
+	case size <= maxListed:
+		list := &c.lists[listFor(size)]
+		if list.push(s); list.bytes > 2*stackBatch {
+			moveStacks(&stacks.lists[listFor(size)], list, size)
+		}
+	case size >= minMappedStack || !hasHeap:
+		linux.Unmap(s.lo, size)
+		stacks.mapped.Add(-size)
+	default:
+		c.freeToHeap(s)
 	}
-	free := linux.At[freeStack](s.lo)
-	*free = freeStack{stacks.free[order], s.size()}
-	stacks.free[order] = free
-	stacks.idle += s.size()
 }
 
-// trimStacks gives back free stacks, if many have gone unused or if told to. The world is stopped.
-func trimStacks(force bool) {
-	const worthSorting = 1 << 20
+//go:noinline
+func moveStacks(to, from *stackList, size uintptr) {
 	stacks.lock.lock()
-	if force || stacks.leastIdle > max(worthSorting, stacks.idle/2) {
-		unmapFreeStacks()
-		stacks.leastIdle = 0 // what is left is scattered, so let a cycle pass
-	} else {
-		stacks.leastIdle = stacks.idle
+	for moved := uintptr(0); moved < stackBatch && from.head != nil; moved += size {
+		to.push(from.pop(size))
 	}
 	stacks.lock.unlock()
 }
 
-// unmapFreeStacks unmaps long runs of neighbours. Unmapping short ones would use up the kernel's
-// allowance of mappings.
-func unmapFreeStacks() {
-	var list *freeStack
-	for order, free := range stacks.free {
-		list, stacks.free[order] = mergeStacks(list, sortStacks(free)), nil
+//go:noinline
+func (c *stackCache) takeFromHeap(size uintptr) (lo uintptr) {
+	pages := alignUp(size, heap.PageSize) / heap.PageSize
+	if size > maxListed {
+		withHeap(func() { lo = mheap.TakePages(pages).Addr })
+	} else if lo = c.window.Take(&mheap, pages); lo == 0 {
+		withHeap(func() { mheap.Supply(&c.window, pages) })
+		lo = c.window.Take(&mheap, pages)
 	}
-	stacks.idle = 0
-	for list != nil {
-		first, run := list, stack{addressOf(list), addressOf(list)}
-		for ; list != nil && addressOf(list) == run.hi; list = list.next {
-			run.hi += list.size
+	if lo == 0 {
+		outOfMemory(mheap.Refusal)
+	}
+	c.fromHeap += int64(pages * heap.PageSize)
+	if size < heap.PageSize {
+		c.lists[0].push(stack{lo + size, lo + heap.PageSize})
+	}
+	return lo
+}
+
+//go:noinline
+func (c *stackCache) freeToHeap(s stack) {
+	c.fromHeap -= int64(s.size())
+	c.freed += uint64(s.size())
+	withHeap(func() { mheap.FreePages(s.lo, s.size()/heap.PageSize) })
+}
+
+// flushStacks returns the free stacks to the heap, ahead of a sweep. The result is the bytes
+// that have gone back since the last one.
+func flushStacks() (freed uint64) {
+	own := &getg().m.p.stacks
+	for i := range stacks.lists {
+		size := uintptr(stackMin) << i
+		var kept stackList
+		for _, pp := range allPs() {
+			own.flush(&pp.stacks.lists[i], size, &kept)
 		}
-		pages := stack{alignUp(run.lo, linux.PageSize), run.hi &^ (linux.PageSize - 1)}
-		if run.size() >= minStackRun {
-			linux.Unmap(pages.lo, pages.size())
-			for _, edge := range [...]stack{{run.lo, pages.lo}, {pages.hi, run.hi}} {
-				if edge.size() != 0 {
-					shelveStack(edge)
-				}
-			}
-			continue
-		}
-		for first != list {
-			s := stack{addressOf(first), addressOf(first) + first.size}
-			first = first.next
-			shelveStack(s)
+		own.flush(&stacks.lists[i], size, &kept)
+		stacks.lists[i] = keepUnpaired(kept, size)
+	}
+	for _, pp := range allPs() {
+		mheap.Close(&pp.stacks.window)
+		freed, pp.stacks.freed = freed+pp.stacks.freed, 0
+	}
+	return freed
+}
+
+// flush empties a list. It moves to kept what is not the heap's, and the first half that it sees of any page.
+func (c *stackCache) flush(list *stackList, size uintptr, kept *stackList) {
+	for list.head != nil {
+		if s := list.pop(size); !mheap.Contains(s.lo) || size < heap.PageSize && !mheap.PairHalf(s.lo) {
+			kept.push(s)
+		} else {
+			bytes := alignUp(size, heap.PageSize)
+			mheap.FreeBeforeSweep(s.lo&^(heap.PageSize-1), bytes/heap.PageSize)
+			c.fromHeap -= int64(bytes)
+			c.freed += uint64(bytes)
 		}
 	}
 }
 
-// sortStacks is a merge sort by address, in which runs[i] holds 2^i stacks or none.
-func sortStacks(list *freeStack) (sorted *freeStack) {
-	var runs [48]*freeStack
-	for list != nil {
-		run, i := list, 0
-		list, run.next = list.next, nil
-		for ; runs[i] != nil; i++ {
-			run, runs[i] = mergeStacks(runs[i], run), nil
+// keepUnpaired leaves out of a list the halves whose pages flush went on to free.
+func keepUnpaired(list stackList, size uintptr) (kept stackList) {
+	for list.head != nil {
+		if s := list.pop(size); !mheap.Contains(s.lo) || mheap.PairHalf(s.lo) {
+			kept.push(s)
+		} else {
+			mheap.PairHalf(s.lo) // clears the bit again
 		}
-		runs[i] = run
 	}
-	for _, run := range &runs {
-		sorted = mergeStacks(sorted, run)
-	}
-	return sorted
-}
-
-func mergeStacks(a, b *freeStack) (merged *freeStack) {
-	tail := (**freeStack)(noescape(unsafe.Pointer(&merged)))
-	for a != nil && b != nil {
-		if addressOf(b) < addressOf(a) {
-			a, b = b, a
-		}
-		*tail, tail, a = a, &a.next, a.next
-	}
-	if a == nil {
-		a = b
-	}
-	*tail = a
-	return merged
+	return kept
 }

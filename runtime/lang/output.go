@@ -36,16 +36,17 @@ func printunlock() {
 }
 
 func gwrite(b []byte) {
+	if capture := getg().m.capture; capture != nil {
+		// Slicing would check bounds, and so link panics into every program.
+		n := copy(*capture, b)
+		*capture = sliceAt[byte](add(unsafe.Pointer(unsafe.SliceData(*capture)), uintptr(n)), len(*capture)-n)
+		return
+	}
 	printlock()
-	capture := getg().m.capture
 	for _, c := range b {
-		if capture == nil {
-			output.buffer[output.length%outputSize] = c
-			if output.length++; output.length == outputSize {
-				flushOutput()
-			}
-		} else if rest := *capture; len(rest) > 0 {
-			rest[0], *capture = c, rest[1:]
+		output.buffer[output.length%outputSize] = c
+		if output.length++; output.length == outputSize {
+			flushOutput()
 		}
 	}
 	printunlock()

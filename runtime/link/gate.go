@@ -32,6 +32,10 @@ var (
 	countsCPUs         = true
 	readsProcs         = true
 	readsClock         = true
+	hasHeap            = true
+	hasHeapProfile     = true
+	hasMetrics         = true
+	countsObjects      = true
 	hasPanics          = true
 	hasDefers          = true
 	hashesKeys         = true
@@ -44,13 +48,13 @@ var (
 var gates = [...]gate{
 	{
 		keys:  []any{spawn, Goexit},
-		holds: []any{goexit0, moveFreeGs, printCreator, (*semaBucket).park, (*semaBucket).wake},
+		holds: []any{goexit0, moveFreeGs, unlistDeadGs, (*g).postponeStack, printCreator, (*semaBucket).park, (*semaBucket).wake},
 		flag:  &hasGoroutines,
 	},
 	{
 		keys: []any{startThreads},
 		holds: []any{
-			serve, stopTakingTurns, setAlarm, startm, exitThread, exitsyscallSlow, awaitDrop, severalProcs, (*marker).markTogether,
+			serve, handOffEarly, checkExpectation, sleepInSyscall, stopTakingTurns, setAlarm, startm, exitThread, exitsyscallSlow, awaitDrop, severalProcs, (*marker).markTogether,
 			preempted, answerPreemptSignal, gather, freezeTheWorld, excuseRunning, awaitPanics,
 		},
 		flag: &hasThreads,
@@ -70,14 +74,28 @@ var gates = [...]gate{
 		holds: []any{earliestTimer, runTimers, markTimers, (*timer).beforeReceive, (*timer).afterWait},
 	},
 	{keys: []any{deadlock}, holds: []any{waitReason.name}}, // whatever parks can deadlock
-	{keys: []any{newBubble}, holds: []any{printDurability}},
+	{keys: []any{newBubble}, holds: []any{(*bubble).block, (*bubble).leave, printDurability}},
 	{keys: []any{pprof_setLabels}, holds: []any{endHeaderWithLabels}},
 	{keys: []any{startPoller}, holds: []any{pollEvents, ringBell}},
 
-	{keys: []any{initHeap}, holds: []any{allocateBytes, reclaim, printMinutes}},
+	{
+		keys:  []any{initHeap},
+		holds: []any{allocateBytes, collectQuietly, collectIfOverCeiling, (*stackCache).takeFromHeap, (*stackCache).freeToHeap, printMinutes},
+		flag:  &hasHeap,
+	},
+	{keys: []any{ReadMemStats, readMetrics}, holds: []any{startCounting, countFrees}, flag: &countsObjects},
+	{
+		keys:  []any{readMetrics},
+		holds: []any{beginMeasuring, sampleLatency, endLatency, timeStop, timeLockWait, timeRelease, accountCPU, (*busyTime).begin, (*busyTime).end},
+		flag:  &hasMetrics,
+	},
+	{keys: []any{spawn, readMetrics, readGoroutines}, holds: []any{doChores}},
+	{keys: []any{readGoroutines}, holds: []any{addToProfile}},
+	{keys: []any{(*delayProfile).setRate}, holds: []any{parkAndTime, chargeUnlock}},
+	{keys: []any{initHeap, spawn}, holds: []any{moveStacks}},
 	{keys: []any{initHeap, spawn, deferreturn, Callers}, holds: []any{cachedSite}, flag: &unwindsOften},
-	{keys: []any{addWatcher}, holds: []any{settleWatchers}},
-	{keys: []any{SetFinalizer, addCleanup}, holds: []any{markFinalized, startFinalizers, yieldToFinalizers}},
+	{keys: []any{(*watchShard).add}, holds: []any{settleWatches, shrinkWatchTables}},
+	{keys: []any{SetFinalizer, addCleanup}, holds: []any{startFinalizers, yieldToFinalizers}},
 
 	{keys: []any{gopanic, deferreturn}, holds: []any{panicmem, panicfloat, printInterruptedPanics}, flag: &hasPanics},
 	{keys: []any{deferreturn, Goexit}, holds: []any{(*deferCursor).next, (*callSite).decodeDefers}, flag: &hasDefers},
@@ -99,6 +117,10 @@ var gates = [...]gate{
 	{keys: []any{godebugEvents}, holds: []any{godebugCount}, flag: &readsGodebugCounts},
 
 	// A measurement is taken only in a program that can read it.
-	{keys: []any{readHeapProfile}, before: startHeapProfile, after: startHeapProfile},
-	{keys: []any{readMetrics}, before: startMetrics},
+	{
+		keys:   []any{readHeapProfile},
+		holds:  []any{offerObject, settleSamples},
+		flag:   &hasHeapProfile,
+		before: startHeapProfile, after: startHeapProfile,
+	},
 }

@@ -2,16 +2,18 @@
 
 // The values of package runtime/metrics.
 //
-// A metric that mote does not measure reads as KindBad, and metrics.All leaves it out. Zeros here
-// are true: they count things, such as assists or spans, that this runtime never has.
+// Every name has one. Zeros are true: they count things, such as assists or spans, that this runtime never has.
+// Reading stops nothing, so new objects show up to a block late, as in stock Go.
 
 package runtime
 
 import (
 	"internal/godebugs"
+	"internal/runtime/gc"
 	"internal/stringslite"
 	"unsafe"
 
+	"github.com/mote/mote/runtime/gc/heap"
 	"github.com/mote/mote/runtime/goroutine/table"
 )
 
@@ -39,168 +41,143 @@ const (
 	metricHistogram
 )
 
-// pauseBuckets are four to each doubling, which reaches past a minute.
-const pauseBuckets = 4 * 28
-
-// pauseBound returns where a bucket starts, in nanoseconds.
-func pauseBound(bucket int) uint64 {
-	if bucket == 0 {
-		return 0
-	}
-	return uint64(4+bucket%4) << (6 + bucket/4)
-}
-
-// timeSpent is kept only in a program that links readMetrics: its gate then runs startMetrics at start.
-// It changes while the world is stopped.
-var timeSpent timeTotals
-
-type timeTotals struct {
-	pauses            [pauseBuckets]uint64
-	paused, available uint64 // nanoseconds, times GOMAXPROCS
-	until             int64
-}
-
-//go:noinline
-func startMetrics() {
-	if gcHooks.countPause == nil {
-		gcHooks.countPause, timeSpent.until = countPause, nanotime()
-	}
-}
-
-// countPause is called after each collection.
-func countPause(pause uint64) {
-	bucket := pauseBuckets - 1
-	for pause < pauseBound(bucket) {
-		bucket--
-	}
-	timeSpent.pauses[bucket]++
-	timeSpent.paused += pause * procsAllowed()
-	timeSpent.catchUp()
-}
-
-// catchUp brings the CPU time that was available up to now.
-func (t *timeTotals) catchUp() {
-	now := nanotime()
-	t.available += uint64(now-t.until) * procsAllowed()
-	t.until = now
-}
-
-func procsAllowed() uint64 { return uint64(currentProcs()) }
-
-// A snapshot is the state of the runtime at one instant, so the metrics of one Read agree.
+// A snapshot makes related metrics of one Read agree. Each part is taken when the first of them is wanted.
 type snapshot struct {
-	memory                     MemStats
-	time                       timeTotals
-	percent, limit             int64
-	live, scanHeap, scanRoots  uint64
-	scanGlobals                uint64
-	threadStacks, profileBytes uint64
-	finalizers, cleanups       callQueue
-	procs, created, goroutines uint64
-	byStatus                   [_Gdead]uint64
+	hasMemory, hasGoroutines, hasCPU bool
+
+	sizes        *[2]heap.Census // allocated and freed, if a histogram is wanted
+	mem          memoryStats
+	profileBytes uint64 // of mem.other
+	collected    struct{ cycles, forced, goal, live, scanHeap, scanRoots uint64 }
+	gs           struct{ all, created, running, runnable, inSyscall uint64 }
+	cpu          cpuClasses
 }
 
-// take is called with the heap stopped. Sorting goroutines by status takes time, so it is done on request.
-func (s *snapshot) take(byStatus bool) {
-	s.memory.read()
-	timeSpent.catchUp()
-	s.time, s.procs = timeSpent, procsAllowed()
-	s.percent, s.limit = int64(collector.percent), collector.memoryLimit
-	s.live, s.scanHeap, s.scanRoots = collector.live.Bytes, collector.live.ScanBytes, collector.rootBytes
-	table.EachRoot(func(_ uintptr, pointers table.Bitmap) { s.scanGlobals += uint64(pointers.Words * ptrSize) })
-	s.scanRoots = max(s.scanRoots, s.scanGlobals) // no stack is scanned before the first collection
-	s.profileBytes = profileBytes.Load()
-	s.finalizers, s.cleanups = finalizerQueue, cleanupQueue
-	for mp := sched.allm; mp != &m0; mp = mp.alllink {
-		s.threadStacks += uint64(mp.g0.stack.size() + mp.gsignal.stack.size())
+func (s *snapshot) memory() *memoryStats {
+	if !s.hasMemory {
+		s.hasMemory = true
+		withHeap(func() {
+			if s.mem.read(); s.sizes != nil {
+				allocatedObjects(&s.sizes[0])
+				s.sizes[1] = freedObjects
+				s.mem.allocated = s.sizes[0].Count // so that the two agree, though other Ps count on
+			}
+			s.profileBytes = min(profileBytes.Load(), s.mem.other)
+			c := &s.collected
+			c.cycles, c.forced, c.goal = uint64(collector.cycles), uint64(collector.forced), nextGC()
+			c.live, c.scanHeap = collector.live.Bytes, collector.live.ScanBytes
+			c.scanRoots = max(collector.rootBytes, globalBytes()) // no stack is scanned before the first collection
+		})
 	}
+	return &s.mem
+}
+
+var knownGlobalBytes uint64
+
+// globalBytes is how much of the variables a collection scans.
+func globalBytes() (n uint64) {
+	if n = knownGlobalBytes; n == 0 {
+		table.EachRoot(func(_ uintptr, pointers table.Bitmap) { n += uint64(pointers.Words * ptrSize) })
+		knownGlobalBytes = n
+	}
+	return n
+}
+
+func (s *snapshot) countGoroutines() {
+	if s.hasGoroutines {
+		return
+	}
+	s.hasGoroutines = true
+	gs := &s.gs
+	gs.runnable, gs.inSyscall = uint64(sched.runq.size), uint64(sched.detached)
 	for _, pp := range allPs() {
-		s.created += uint64(pp.started)
-		s.goroutines += uint64(pp.started - pp.ended)
+		gs.created += uint64(pp.started)
+		gs.runnable += uint64(pp.runq.Len())
+		if mp := pp.m; pp.inSyscall.Load() != 0 {
+			gs.inSyscall++
+		} else if mp != nil && mp.curg != nil {
+			gs.running++
+		}
 	}
-	if byStatus {
-		eachGoroutine(func(gp *g) { s.byStatus[gp.status()]++ })
-	}
+	gs.all = max(uint64(max(goroutineCount(), 0)), gs.running+gs.runnable+gs.inSyscall) // they count on while we add
 }
 
 func (s *snapshot) memoryClass(name string) (bytes uint64, ok bool) {
-	m := &s.memory
+	m := s.memory()
 	switch name {
 	case "heap/free":
-		return m.HeapIdle - m.HeapReleased, true
+		return m.idle, true
 	case "heap/objects":
-		return m.HeapAlloc, true
+		return m.objectBytes(), true
 	case "heap/released":
-		return m.HeapReleased, true
+		return m.released, true
 	case "heap/stacks":
-		return m.StackSys, true
+		return m.stacks, true
 	case "heap/unused":
-		return m.HeapInuse - m.HeapAlloc, true
+		return m.blocks - m.objectBytes(), true
 	case "metadata/mcache/free", "metadata/mcache/inuse", "metadata/mspan/free", "metadata/mspan/inuse":
 		return 0, true
 	case "metadata/other":
-		return m.GCSys, true
+		return m.bookkeeping, true
 	case "os-stacks":
-		return s.threadStacks, true
+		return m.threads, true
 	case "other":
-		return m.OtherSys - s.profileBytes, true
+		return m.other - s.profileBytes, true
 	case "profiling/buckets":
 		return s.profileBytes, true
 	case "total":
-		return m.Sys + s.threadStacks, true
+		return m.total(), true
 	}
 	return 0, false
 }
 
-func (s *snapshot) heapCount(name string) (n uint64, ok bool) {
-	m := &s.memory
-	switch name {
-	case "allocs:bytes":
-		return m.TotalAlloc, true
-	case "allocs:objects":
-		return m.Mallocs, true
-	case "frees:bytes":
-		return m.TotalAlloc - m.HeapAlloc, true
-	case "frees:objects":
-		return m.Frees, true
-	case "goal:bytes":
-		return m.NextGC, true
-	case "live:bytes":
-		return s.live, true
-	case "objects:objects":
-		return m.HeapObjects, true
-	}
-	return 0, name == "tiny/allocs:objects"
-}
-
 func (s *snapshot) collectorCount(name string) (n uint64, ok bool) {
+	m, c := s.memory(), &s.collected
 	switch name {
 	case "cleanups/executed:cleanups":
-		return s.cleanups.executed, true
+		return cleanupQueue.executed, true
 	case "cleanups/queued:cleanups":
-		return s.cleanups.queued, true
+		return cleanupQueue.queued, true
 	case "cycles/automatic:gc-cycles":
-		return uint64(s.memory.NumGC - s.memory.NumForcedGC), true
+		return c.cycles - c.forced, true
 	case "cycles/forced:gc-cycles":
-		return uint64(s.memory.NumForcedGC), true
+		return c.forced, true
 	case "cycles/total:gc-cycles":
-		return uint64(s.memory.NumGC), true
+		return c.cycles, true
 	case "finalizers/executed:finalizers":
-		return s.finalizers.executed, true
+		return finalizerQueue.executed, true
 	case "finalizers/queued:finalizers":
-		return s.finalizers.queued, true
+		return finalizerQueue.queued, true
 	case "gogc:percent":
-		return uint64(s.percent), true
+		return uint64(collector.percent), true
 	case "gomemlimit:bytes":
-		return uint64(s.limit), true
+		return uint64(collector.memoryLimit), true
+	case "heap/allocs:bytes":
+		return m.allocated.Bytes, true
+	case "heap/allocs:objects":
+		return m.allocated.Objects, true
+	case "heap/frees:bytes":
+		return m.freed.Bytes, true
+	case "heap/frees:objects":
+		return m.freed.Objects, true
+	case "heap/goal:bytes":
+		return c.goal, true
+	case "heap/live:bytes":
+		return c.live, true
+	case "heap/objects:objects":
+		return m.allocated.Objects - m.freed.Objects, true
+	case "heap/tiny/allocs:objects":
+		return 0, true
+	case "limiter/last-enabled:gc-cycle":
+		return uint64(collector.restedAfter), true
 	case "scan/globals:bytes":
-		return s.scanGlobals, true
+		return globalBytes(), true
 	case "scan/heap:bytes":
-		return s.scanHeap, true
+		return c.scanHeap, true
 	case "scan/stack:bytes":
-		return s.scanRoots - s.scanGlobals, true
+		return c.scanRoots - globalBytes(), true
 	case "scan/total:bytes":
-		return s.scanHeap + s.scanRoots, true
+		return c.scanHeap + c.scanRoots, true
 	case "stack/starting-size:bytes":
 		return stackMin, true
 	}
@@ -208,35 +185,24 @@ func (s *snapshot) collectorCount(name string) (n uint64, ok bool) {
 }
 
 func (s *snapshot) schedulerCount(name string) (n uint64, ok bool) {
-	switch name {
+	s.countGoroutines()
+	switch gs := &s.gs; name {
 	case "gomaxprocs:threads":
-		return s.procs, true
+		return uint64(currentProcs()), true
 	case "goroutines-created:goroutines":
-		return s.created, true
+		return gs.created, true
 	case "goroutines/not-in-go:goroutines":
-		return s.byStatus[_Gsyscall], true
+		return gs.inSyscall, true
 	case "goroutines/runnable:goroutines":
-		return s.byStatus[_Grunnable], true
+		return gs.runnable, true
 	case "goroutines/running:goroutines":
-		return s.byStatus[_Grunning], true
+		return gs.running, true
 	case "goroutines/waiting:goroutines":
-		return s.byStatus[_Gwaiting], true
+		return gs.all - gs.running - gs.runnable - gs.inSyscall, true
 	case "goroutines:goroutines":
-		return s.goroutines, true
+		return gs.all, true
 	case "threads/total:threads":
 		return uint64(threadCount()), true
-	}
-	return 0, false
-}
-
-func (s *snapshot) cpuTime(name string) (nanoseconds uint64, ok bool) {
-	switch name {
-	case "gc/mark/assist", "gc/mark/dedicated", "gc/mark/idle":
-		return 0, true
-	case "gc/pause", "gc/total":
-		return s.time.paused, true
-	case "total":
-		return s.time.available, true
 	}
 	return 0, false
 }
@@ -245,9 +211,6 @@ func (s *snapshot) cpuTime(name string) (nanoseconds uint64, ok bool) {
 func (s *snapshot) count(name string) (n uint64, ok bool) {
 	if class, ok := between(name, "/memory/classes/", ":bytes"); ok {
 		return s.memoryClass(class)
-	}
-	if rest, ok := stringslite.CutPrefix(name, "/gc/heap/"); ok {
-		return s.heapCount(rest)
 	}
 	if rest, ok := stringslite.CutPrefix(name, "/gc/"); ok {
 		return s.collectorCount(rest)
@@ -269,52 +232,132 @@ func between(s, prefix, suffix string) (middle string, ok bool) {
 	return stringslite.CutSuffix(s, suffix)
 }
 
-// read sets v, and reuses its histogram as package metrics promises.
+// duration returns the value of a metric that is a sum of times.
+func (s *snapshot) duration(name string) (nanoseconds int64, ok bool) {
+	if name == "/sync/mutex/wait/total:seconds" {
+		for _, pp := range allPs() {
+			nanoseconds += pp.busy.lockWaits
+		}
+		return nanoseconds, true
+	}
+	class, ok := between(name, "/cpu/classes/", ":cpu-seconds")
+	if ok && !s.hasCPU {
+		s.cpu, s.hasCPU = catchUpCPU(false), true
+	}
+	switch t := &s.cpu; class {
+	case "gc/mark/assist", "gc/mark/dedicated", "gc/mark/idle", "scavenge/background":
+		return 0, ok
+	case "gc/pause", "gc/total":
+		return t.collecting, ok
+	case "scavenge/assist", "scavenge/total":
+		return t.releasing, ok
+	case "user":
+		return t.user, ok
+	case "idle":
+		return t.idle, ok
+	case "total":
+		return t.collecting + t.releasing + t.user + t.idle, ok
+	}
+	return 0, false
+}
+
+func timeHistogramNamed(name string) *timeHistogram {
+	switch name {
+	case "/sched/latencies:seconds":
+		return &times.latencies
+	case "/sched/pauses/stopping/gc:seconds":
+		return &times.stopping[collection]
+	case "/sched/pauses/stopping/other:seconds":
+		return &times.stopping[otherReason]
+	case "/sched/pauses/total/gc:seconds", "/gc/pauses:seconds":
+		return &times.paused[collection]
+	case "/sched/pauses/total/other:seconds":
+		return &times.paused[otherReason]
+	}
+	return nil
+}
+
+// The boundaries of the histograms, which all values share.
+var bounds struct {
+	lock  mutex
+	times [len(timeHistogram{}) + 1]float64
+	sizes [gc.NumSizeClasses + 1]float64
+}
+
+func computeBounds() {
+	bounds.lock.lock()
+	if infinity := floatFromBits(floatInfinity); bounds.times[0] == 0 {
+		for bucket := 1; bucket < len(timeHistogram{}); bucket++ {
+			bounds.times[bucket] = float64(timeBound(bucket)) / 1e9
+		}
+		for class, size := range gc.SizeClassToSize {
+			bounds.sizes[class] = float64(size) + 1 // a bucket includes its start, and a class its end
+		}
+		bounds.times[0], bounds.times[len(bounds.times)-1], bounds.sizes[len(bounds.sizes)-1] = -infinity, infinity, infinity
+	}
+	bounds.lock.unlock()
+}
+
+// counts makes v a histogram with the given boundaries, reusing its memory as package metrics promises.
+func (v *metricValue) counts(boundaries []float64) []uint64 {
+	computeBounds()
+	if v.kind != metricHistogram || v.histogram == nil {
+		v.kind, v.histogram = metricHistogram, new(histogram)
+	}
+	h := v.histogram
+	if h.bounds = boundaries; len(h.counts) != len(boundaries)-1 {
+		h.counts = make([]uint64, len(boundaries)-1)
+	}
+	return h.counts
+}
+
+func (v *metricValue) setSizes(objects *heap.Census) {
+	counts := byStockClass(objects)
+	copy(v.counts(bounds.sizes[:]), counts[:])
+}
+
 func (s *snapshot) read(name string, v *metricValue) {
-	v.kind = metricBad
 	if n, ok := s.count(name); ok {
 		v.kind, v.bits = metricCount, n
-	} else if class, ok := between(name, "/cpu/classes/", ":cpu-seconds"); ok {
-		if nanoseconds, ok := s.cpuTime(class); ok {
-			v.kind, v.bits = metricFloat, floatBits(float64(nanoseconds)/1e9)
+	} else if nanoseconds, ok := s.duration(name); ok {
+		v.kind, v.bits = metricFloat, floatBits(float64(nanoseconds)/1e9)
+	} else if h := timeHistogramNamed(name); h != nil {
+		for i, counts := 0, v.counts(bounds.times[:]); i < len(h); i++ {
+			counts[i] = h[i].Load()
 		}
-	} else if name == "/gc/pauses:seconds" || name == "/sched/pauses/total/gc:seconds" {
-		if v.kind = metricHistogram; v.histogram == nil {
-			v.histogram = newPauseHistogram()
-		}
-		v.histogram.counts = append(v.histogram.counts[:0], s.time.pauses[:]...)
+	} else if name == allocsBySize {
+		v.setSizes(&s.sizes[0])
+	} else if name == freesBySize {
+		v.setSizes(&s.sizes[1])
+	} else {
+		v.kind = metricBad
 	}
 }
 
-func newPauseHistogram() *histogram {
-	bounds := make([]float64, pauseBuckets+1)
-	for bucket := range pauseBuckets {
-		bounds[bucket] = float64(pauseBound(bucket)) / 1e9
-	}
-	bounds[pauseBuckets] = floatFromBits(floatInfinity)
-	return &histogram{bounds: bounds}
-}
+const (
+	allocsBySize = "/gc/heap/allocs-by-size:bytes"
+	freesBySize  = "/gc/heap/frees-by-size:bytes"
+)
 
 //go:linkname readMetrics runtime/metrics.runtime_readMetrics
 //go:noinline
 func readMetrics(first *metricSample, length, _ int) {
-	samples, byStatus := unsafe.Slice(first, length), false
-	for _, sample := range samples {
-		byStatus = byStatus || hasPrefix(sample.name, "/sched/goroutines/")
-	}
 	var s snapshot
-	withHeapStopped(func() { s.take(byStatus) })
+	samples := unsafe.Slice(first, length)
+	for i := range samples {
+		if name := samples[i].name; name == allocsBySize || name == freesBySize {
+			var sizes [2]heap.Census
+			s.sizes = (*[2]heap.Census)(noescape(unsafe.Pointer(&sizes)))
+			s.memory()
+			s.readAll(samples)
+			return
+		}
+	}
+	s.readAll(samples)
+}
+
+func (s *snapshot) readAll(samples []metricSample) {
 	for i := range samples {
 		s.read(samples[i].name, &samples[i].value)
 	}
-}
-
-// noSnapshot serves to ask which metrics there are.
-var noSnapshot snapshot
-
-//go:linkname hasMetric runtime/metrics.runtime_hasMetric
-func hasMetric(name string) bool {
-	var v metricValue
-	noSnapshot.read(name, &v)
-	return v.kind != metricBad
 }

@@ -40,9 +40,10 @@ func SetMutexProfileFraction(rate int) int {
 	return int(old)
 }
 
+//go:noinline
 func (profile *delayProfile) setRate(rate int) {
 	if profile.rate.Store(int64(rate)); rate != 0 {
-		timedPark, chargeWaker = parkAndTime, chargeUnlock
+		timesWaits = true
 	}
 }
 
@@ -74,6 +75,7 @@ func (r waitReason) plumbing() int {
 // parkAndTime does the work of finishPark if a profile wants to know of the wait, and reports whether it did.
 //
 //go:nosplit
+//go:noinline
 func parkAndTime() bool {
 	reason := getg().waitreason
 	if blockProfile.wants(reason, blockWaits) || mutexProfile.wants(reason, lockWaits) {
@@ -100,6 +102,8 @@ func chargeWait(reason waitReason) {
 }
 
 // chargeUnlock is called before a semaphore wakes gp.
+//
+//go:noinline
 func chargeUnlock(gp *g) {
 	since, rate := gp.waitsince, mutexProfile.rate.Load()
 	if since != 0 && rate != 0 && gp.waitreason.among(lockWaits) && cheaprand64()%uint64(rate) == 0 {

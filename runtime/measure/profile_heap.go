@@ -47,7 +47,6 @@ var heapProfile struct {
 //
 //go:noinline
 func startHeapProfile() {
-	sampleAlloc, gcHooks.settleSamples = offerObject, settleSamples
 	mp := acquirem()
 	restartSampler(mp.p)
 	releasem(mp)
@@ -65,6 +64,8 @@ func restartSampler(pp *p) *heapSampler {
 }
 
 // offerObject is called with preemption off.
+//
+//go:noinline
 func offerObject(addr uintptr) {
 	pp := getg().m.p
 	s := heapProfile.samplers[pp.id]
@@ -105,6 +106,8 @@ func exponential() float64 {
 }
 
 // settleSamples runs when marking is over.
+//
+//go:noinline
 func settleSamples() {
 	objects := &heapProfile.objects
 	for i := objects.Len() - 1; i >= 0; i-- {

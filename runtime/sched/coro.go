@@ -75,6 +75,7 @@ func runCoro() {
 //go:nosplit
 func coroswitch(c *coro) {
 	gp := getg()
+	c.prepare()
 	next := c.trade(gp)
 	beginPark(waitCoroutine)
 	gp.m.adopt(next)
@@ -84,6 +85,7 @@ func coroswitch(c *coro) {
 //go:nosplit
 func coroexit(c *coro) {
 	gp := getg()
+	c.prepare()
 	gp.m.picked = c.trade(gp)
 	c.gp = nil
 	mcall(finishCoro)
@@ -102,6 +104,19 @@ func finishCoro(gp *g) {
 	gogo(&next.sched)
 }
 
+// prepare does what the scheduler would before it ran the goroutine in c.
+//
+//go:nosplit
+func (c *coro) prepare() {
+	if c.gp != nil && c.gp.chores.any() {
+		c.doChores()
+	}
+}
+
+//go:nosplit
+//go:noinline
+func (c *coro) doChores() { systemstack(func() { doChores(c.gp) }) }
+
 // trade leaves gp in c and returns the goroutine that was there, which takes over any lock on the thread.
 //
 //go:nosplit
@@ -111,7 +126,7 @@ func (c *coro) trade(gp *g) *g {
 		throw("coroswitch on exited coro")
 	}
 	if gp.m.threadLock() != c.lock {
-		fatal("coro: OS thread locking must match locking at coroutine creation")
+		throw("coro: OS thread locking must match locking at coroutine creation")
 	}
 	c.gp = gp
 	if mp := gp.lockedm; mp != nil {

@@ -13,9 +13,14 @@ func findRunnable(mp *m) *g {
 		if mp.lockedg != nil && threads.started {
 			return mp.awaitLockedG()
 		}
+		if mp.p.overdue && mp.picked == nil && collectIfQuiet() {
+			continue // which may have started threads
+		}
 		gp := mp.findWork()
 		if gp == nil {
-			mp.idle()
+			if !collectIfQuiet() {
+				mp.idle()
+			}
 			continue
 		}
 		mp.stopSearching()

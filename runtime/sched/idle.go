@@ -22,7 +22,7 @@ func (mp *m) idle() {
 	anotherPolls := poller.lastPoll != mp.lastPoll && polledRecently() && !timerNeedsLookout()
 	lookOut := needsLookout() && !anotherPolls
 	if lookOut {
-		sched.lookout, sched.wakeAt = mp, min(nextTimer(), idleTrim.at)
+		sched.lookout, sched.wakeAt = mp, nextWakeUp()
 	}
 	sched.lock.unlock()
 
@@ -37,7 +37,15 @@ func (mp *m) idle() {
 
 // needsLookout reports whether a timer or descriptor is awaited, and there is no lookout. sched.lock is held.
 func needsLookout() bool {
-	return sched.lookout == nil && (poller.waiters.Load() != 0 || min(nextTimer(), idleTrim.at) != never)
+	return sched.lookout == nil && (poller.waiters.Load() != 0 || nextWakeUp() != never)
+}
+
+// nextWakeUp is when a lookout has something to do. Without a monitor, that includes the quiet collection.
+func nextWakeUp() int64 {
+	if threads.started {
+		return nextTimer()
+	}
+	return min(nextTimer(), quiet.at)
 }
 
 // timerNeedsLookout reports whether there is no lookout, and a timer that the monitor might be late for.
@@ -68,9 +76,6 @@ func (mp *m) waitForEvents() bool {
 	}
 	mp.acquirep(pp)
 	pp.putAll(woken)
-	if idleTrim.at != never && nanotime() >= idleTrim.at {
-		reclaim()
-	}
 	return true
 }
 
@@ -129,15 +134,25 @@ func takeIdleP() *p {
 func (mp *m) acquirep(pp *p) {
 	mp.p, pp.m = pp, mp
 	pp.slice++
+	if hasMetrics {
+		pp.busy.begin()
+	}
 	pp.active.Store(true)
 	pauseIfStopping()
 }
 
 func (mp *m) releasep() *p {
 	pp := mp.p
-	mp.p, pp.m = nil, nil
-	pp.active.Store(false)
+	mp.p = nil
+	pp.detach()
 	return pp
+}
+
+func (pp *p) detach() {
+	if pp.m = nil; hasMetrics {
+		pp.busy.end()
+	}
+	pp.active.Store(false)
 }
 
 // polledRecently reports whether a running P is polling often enough for itself. A lookout would then

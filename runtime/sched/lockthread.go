@@ -23,6 +23,7 @@ var spare struct {
 	refusal int // why there is none
 	made    int
 	kept    bool // no other could be made
+	settled bool // locking has nothing to prepare: there are threads, or a spare that stays
 }
 
 // Unlocking dismisses the spare, so that the program has one thread again. A spare costs about 50 µs, so
@@ -36,7 +37,7 @@ const maxSpares = 16
 //go:nosplit
 func LockOSThread() {
 	lockThread(&getg().m.lockedExt)
-	if !threads.started && getg().m.lockedExt == 1 {
+	if !spare.settled {
 		systemstack(prepareToBeLocked)
 	}
 }
@@ -44,8 +45,9 @@ func LockOSThread() {
 func prepareToBeLocked() {
 	if threads.alone {
 		stopTakingTurns()
-	} else {
+	} else if getg().m.lockedExt == 1 {
 		needSpare()
+		spare.settled = spare.m != nil && spare.made >= maxSpares
 	}
 }
 
@@ -60,7 +62,7 @@ func stopTakingTurns() { startThreads() }
 //go:nosplit
 func UnlockOSThread() {
 	unlockThread(&getg().m.lockedExt)
-	if spare.m != nil && getg().m.lockedExt == 0 && spare.made < maxSpares && !spare.kept {
+	if !spare.settled && spare.m != nil && getg().m.lockedExt == 0 && !spare.kept {
 		systemstack(dismissSpare)
 	}
 }
@@ -75,7 +77,9 @@ func lockThread(count *uint32) {
 //go:nosplit
 func unlockThread(count *uint32) {
 	gp := getg()
-	*count -= min(*count, 1)
+	if *count != 0 {
+		*count--
+	}
 	if gp.m.lockedExt == 0 && gp.m.lockedInt == 0 {
 		gp.lockedm, gp.m.lockedg = nil, nil
 	}
@@ -98,7 +102,7 @@ func needSpare() {
 }
 
 func assignSpare(r role) (mp *m) {
-	mp, spare.m, spare.kept = spare.m, nil, false
+	mp, spare.m, spare.kept, spare.settled = spare.m, nil, false, false
 	atomic.Store((*uint32)(&mp.role), uint32(r))
 	mp.wakeup.wake()
 	return mp

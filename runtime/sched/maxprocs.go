@@ -53,6 +53,9 @@ func newP() *p {
 		roomy[0] = &p0
 		allp = unsafe.Pointer(roomy)
 	}
+	if countsObjects {
+		startCounting(pp)
+	}
 	(*[maxProcs]*p)(allp)[pp.id] = pp
 	sched.pCount.Add(1)
 	return pp
@@ -64,6 +67,7 @@ func needProcs() {
 		procs.lock.lock()
 		setProcs(procsSetting())
 		procs.lock.unlock()
+		lookAroundWhilePossible()
 	}
 }
 
@@ -96,15 +100,23 @@ func followDefaultProcs() {
 	procs.lock.lock()
 	if procs.setting != 0 && !procs.chosen && godebug("updatemaxprocs") != "0" {
 		if n := defaultProcs(); n != procs.setting {
+			changeSetting(n)
 			setProcs(n)
 		}
 	}
 	procs.lock.unlock()
 }
 
+// changeSetting is called with procs.lock held.
+func changeSetting(n int) {
+	if hasMetrics {
+		accountCPU(false)
+	}
+	procs.setting = n
+}
+
 // setProcs makes n Ps available and shelves the rest. procs.lock is held.
 func setProcs(n int) {
-	procs.setting = n
 	sched.lock.lock()
 	procs.limit.Store(int32(min(n, maxProcs)))
 
@@ -158,7 +170,7 @@ func changeProcs(n int) (old int) {
 		n = defaultProcs()
 	}
 	if n != old {
-		procs.setting = n
+		changeSetting(n)
 		if threads.started { // else needProcs applies it
 			setProcs(n)
 		}
@@ -174,7 +186,7 @@ func changeProcs(n int) (old int) {
 func awaitRetirement() {
 	for i := 0; i < len(allPs()); i++ {
 		for pp, wait := allPs()[i], backoff(0); pp.retired() && pp.active.Load(); wait.step() {
-			if !pp.retake() {
+			if !pp.retake(nil) {
 				pp.sliceOver = true
 				pp.preempt(true)
 			}
@@ -204,12 +216,14 @@ func usableCPUs() (n int) {
 func defaultProcs() int {
 	n := usableCPUs()
 	// A quota is never taken as fewer than two, since a second P lets short bursts use it up sooner.
-	if n > 2 && godebug("containermaxprocs") != "0" {
+	if ignored := godebug("containermaxprocs") == "0"; n > 2 && (!ignored || hasMetrics) {
 		if !procs.quotaOpened {
 			procs.quota, procs.quotaOpened = cgroup.Open("/proc/self"), true
 		}
-		if quota := procs.quota.CPUs(); quota > 0 {
-			n = min(n, max(2, quota))
+		if quota := procs.quota.CPUs(); 0 < quota && quota < n && !ignored {
+			n = max(2, quota)
+		} else if 0 < quota && quota < n && procs.setting == 0 {
+			godebug_count("containermaxprocs")
 		}
 	}
 	return n

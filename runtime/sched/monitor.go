@@ -7,6 +7,8 @@
 
 package runtime
 
+import "github.com/mote/mote/runtime/system/linux"
+
 var monitor struct {
 	wakeup   note
 	asleep   bool  // until a P is taken; guarded by sched.lock
@@ -18,6 +20,7 @@ const (
 	monitorFastest  = 20 * microsecond
 	monitorWatching = 200 * microsecond
 	monitorSlowest  = 10 * millisecond
+	monitorAlert    = 2 * millisecond // how long it stays at its fastest after it has had to act
 	timeSlice       = 10 * millisecond
 )
 
@@ -27,11 +30,12 @@ func tooSoonForMonitor(when int64) bool { return when < monitor.lastLook+2*monit
 // An observation is what the monitor last saw of a P.
 type observation struct {
 	tick, slice, syscalls uint32
+	lastStuck             uint32 // syscalls, when it was last found in a long one
 	sliceStart            int64
 }
 
 func runMonitor() {
-	procsChecked := nanotime()
+	procsChecked, lastActed := nanotime(), int64(0)
 	for monitor.delay = monitorFastest; ; {
 		monitor.wakeup.sleep(monitor.delay)
 		startPendingThreads()
@@ -42,16 +46,17 @@ func runMonitor() {
 			procsChecked = now
 		}
 		monitor.lastLook = now
-		switching, acted := false, false
-		for _, pp := range allPs() {
-			switching = switching || pp.seen.tick != pp.tick
-			acted = pp.supervise(now) || acted
+		switching, acted, suspicious := superviseAll(now)
+		if suspicious && !acted && monitor.delay > monitorFastest {
+			linux.Sleep(monitorFastest) // only a second look tells a blocked call from one of many
+			_, acted, _ = superviseAll(nanotime())
 		}
 		acted = wakeForNeglectedWork(now, switching) || acted
 
 		switch {
 		case acted:
-			monitor.delay = monitorFastest
+			monitor.delay, lastActed = monitorFastest, now
+		case now-lastActed < monitorAlert:
 		case sched.leftToMonitor.Load():
 			monitor.delay = min(2*monitor.delay, monitorWatching)
 		case monitor.delay < monitorSlowest || switching:
@@ -68,28 +73,50 @@ func sleepWhileIdle() {
 	asleep := monitor.asleep
 	sched.lock.unlock()
 	if asleep {
-		monitor.wakeup.sleep(forever)
+		timeout := int64(forever)
+		if at := quiet.at; at != never {
+			timeout = max(0, at-nanotime())
+		}
+		monitor.wakeup.sleep(timeout)
 		monitor.delay = monitorFastest
 	}
 }
+
+// superviseAll reports whether some P has changed goroutine since the last look, whether one was taken for
+// goroutines that were waiting, and whether some wait behind a system call.
+func superviseAll(now int64) (switching, acted, suspicious bool) {
+	for _, pp := range allPs() {
+		switching = switching || pp.seen.tick != pp.tick
+		acted = pp.supervise(now) || acted
+		suspicious = suspicious || pp.inSyscall.Load() != 0 && pp.hasQueue()
+	}
+	return switching, acted, suspicious
+}
+
+func (pp *p) hasQueue() bool { return pp.runq.Len() != 0 || sched.runq.size != 0 }
 
 // supervise compares a P with the last look at it, and takes the P from a system call or ends its time slice
 // if that is due. It reports whether it took the P for goroutines that were waiting.
 func (pp *p) supervise(now int64) bool {
 	last := pp.seen
-	pp.seen = observation{pp.tick, pp.slice, pp.syscalls, last.sliceStart}
+	pp.seen = observation{pp.tick, pp.slice, pp.syscalls, last.lastStuck, last.sliceStart}
 	if pp.seen.slice != last.slice || !pp.active.Load() {
 		pp.seen.sliceStart = now
 	}
 	expired := now-pp.seen.sliceStart >= timeSlice
-	eventsWait := sched.lookout == nil && (poller.waiters.Load() != 0 || nextTimer() <= now)
-	othersWait := eventsWait || pp.runq.Len() != 0 || sched.runq.size != 0
+	eventsWait := sched.lookout == nil && (poller.waiters.Load() != 0 || nextTimer() <= now) || quiet.at <= now
+	othersWait := eventsWait || pp.hasQueue()
 
-	if pp.inSyscall.Load() != 0 {
+	if caller := pp.inSyscall.Load(); caller != 0 {
 		stuck := pp.seen.syscalls == last.syscalls // in one call since the last look
 		wanted := othersWait || expired || sched.idleCount.Load() == 0
 		hogging := expired && othersWait // by many short calls
-		if (stuck && wanted || hogging) && pp.retake() {
+		if stuck {
+			if pp.seen.lastStuck = pp.seen.syscalls; pp.seen.syscalls-last.lastStuck <= blockingOften && pp.hasQueue() {
+				expectToBlock(linux.At[m](caller).call)
+			}
+		}
+		if (stuck && wanted || hogging) && pp.retake(nil) {
 			return othersWait
 		}
 	}

@@ -29,6 +29,7 @@ type m struct {
 	curg  *g
 	p     *p
 	locks int32 // while above zero, curg is not preempted
+	call  uint8 // the low byte of the number of the program's last system call
 	rand  randState
 
 	picked     *g   // chosen on a goroutine's stack, for the system stack to run
@@ -78,15 +79,18 @@ type p struct {
 	inSyscall atomic.Uintptr // its M, while that is in a system call and the P may be taken
 	syscalls  uint32         // counts them, so that the monitor can tell one long call from many
 
-	gFree          gList
-	lastGoid       uint64
-	started, ended int64 // goroutines
-	link           *p
+	gFree                     gList
+	lastGoid                  uint64
+	started, ended            int64 // goroutines
+	endedAtSweep, endedAtDrop int64 // see dropIdleStacks
+	link                      *p
 
 	runq runq.Queue
 	seen observation // belongs to the monitor
 	_    [64]byte    // keeps what other threads read off the cache lines below
 
+	busy   busyTime
+	stacks stackCache
 	marker marker
 	cache  allocCache
 }
@@ -144,6 +148,14 @@ func (q *gQueue) push(gp *g) {
 	q.size++
 }
 
+func (q *gQueue) append(rest gQueue) {
+	if q.size == 0 {
+		*q = rest
+	} else if rest.size != 0 {
+		q.tail.schedlink, q.tail, q.size = rest.head, rest.tail, q.size+rest.size
+	}
+}
+
 func (q *gQueue) pop() *g {
 	if q.size == 0 {
 		return nil
@@ -161,9 +173,23 @@ func putGlobal(gp *g) {
 }
 
 func (pp *p) put(gp *g) {
-	if !pp.runq.Put(addressOf(gp)) {
-		putGlobal(gp)
+	for !pp.runq.Put(addressOf(gp)) {
+		pp.overflow()
 	}
+}
+
+// overflow moves the older half of a full ring to the global queue. The P goes on with the newer, so a
+// tree of goroutines is worked through branch by branch, and few of them exist at once.
+func (pp *p) overflow() {
+	var older gQueue
+	for range runq.Size / 2 {
+		if gp := pp.runq.Take(); gp != 0 { // else thieves have emptied it
+			older.push(linux.At[g](gp))
+		}
+	}
+	sched.lock.lock()
+	sched.runq.append(older)
+	sched.lock.unlock()
 }
 
 func (pp *p) putNext(gp *g) {
@@ -209,10 +235,28 @@ func execute(gp *g) {
 	if atomic.Loadp(unsafe.Pointer(&gp.m)) != nil {
 		awaitDrop(gp)
 	}
+	if gp.chores.any() {
+		doChores(gp)
+	}
 	mp := getg().m
 	mp.p.tick++
 	mp.adopt(gp)
 	gogo(&gp.sched)
+}
+
+// doChores runs on the system stack, just before gp does.
+//
+//go:noinline
+func doChores(gp *g) {
+	if gp.chores.profile.Load() != 0 {
+		addToProfile(gp)
+	}
+	if gp.chores.stack {
+		gp.takeFirstStack(getg().m.p)
+	}
+	if gp.chores.latency {
+		endLatency(gp)
+	}
 }
 
 //go:noinline
@@ -256,22 +300,22 @@ func beginPark(reason waitReason) {
 	casgstatus(gp, _Grunning, _Gwaiting)
 }
 
-// timedPark is set once the program asks for a block or mutex profile.
-var timedPark func() (parked bool)
+// timesWaits is set once the program asks for a block or mutex profile.
+var timesWaits bool
 
 // finishPark leaves the goroutine, for the next one directly if that needs no help from the scheduler.
 // A waker may have queued it already, so until its g.m is cleared no one else may run it.
 //
 //go:nosplit
 func finishPark() {
-	if timedPark != nil && timedPark() {
+	if timesWaits && parkAndTime() {
 		return
 	}
 	gp := getg()
 	mp := gp.m
 	if !mp.p.mustLookAround() && gp.lockedm == nil && gp.bubble == nil {
 		next := mp.p.take()
-		if next != nil && next.m == nil && next.lockedm == nil {
+		if next != nil && next.m == nil && next.lockedm == nil && !next.chores.any() {
 			mp.p.tick++
 			mp.adopt(next)
 			goswitch(next)
@@ -284,7 +328,7 @@ func finishPark() {
 
 func parkSlow(gp *g) {
 	if gp.bubble != nil && gp.waitreason.durable() {
-		gp.bubble.blocked(gp.bubble)
+		gp.bubble.block()
 	}
 	dropg(gp)
 	schedule()
@@ -301,11 +345,19 @@ func ready(gp *g) {
 
 func makeRunnable(gp *g) {
 	mp := acquirem()
+	gp.noteRunnable()
 	mp.p.putNext(gp)
 	if mp.curg != nil { // the scheduler itself sees to other Ps once it has chosen
 		wakep()
 	}
 	releasem(mp)
+}
+
+// noteRunnable is called before gp joins a queue.
+func (gp *g) noteRunnable() {
+	if hasMetrics {
+		sampleLatency(gp)
+	}
 }
 
 // Gosched lets other goroutines run. The caller goes on later by itself.
@@ -316,6 +368,7 @@ func Gosched() { mcall(yield) }
 // yield sends gp to the back of the global queue, and does not return.
 func yield(gp *g) {
 	casgstatus(gp, _Grunning, _Grunnable)
+	gp.noteRunnable()
 	dropg(gp)
 	putGlobal(gp)
 	schedule()

@@ -21,7 +21,7 @@ var threads struct {
 	lock    mutex
 	count   int // leaving out the first
 	limit   int // less the default, so that it starts as zero
-	leaving *m  // exited, and perhaps still on their stacks
+	leaving *m  // exited, with stacks that they may still be on
 	free    *m  // exited, without stacks
 	pending *m  // for the monitor to start
 }
@@ -64,6 +64,7 @@ func startThreads() {
 	} else if spare.m != nil {
 		dismissSpare()
 	}
+	spare.settled = threads.started
 	releasem(mp)
 }
 
@@ -111,7 +112,7 @@ func startm(pp *p, searching bool) {
 // handoffp finds a use for a P whose M cannot run it.
 func handoffp(pp *p) {
 	sched.lock.lock()
-	needed := pp.runq.Len() != 0 || sched.runq.size != 0 || needsLookout()
+	needed := pp.hasQueue() || needsLookout()
 	if !needed {
 		putIdleP(pp)
 	}
@@ -150,10 +151,8 @@ func allocm(r role) *m {
 	threads.lock.lock()
 	threads.count++
 	checkThreadLimit()
-	reapThreads()
-	mp := threads.free
+	mp := takeFreeM()
 	if mp != nil {
-		threads.free = mp.schedlink
 		mp.lockedExt, mp.lockedInt = 0, 0
 		mp.preemptSignal.Store(false)
 	} else {
@@ -163,9 +162,11 @@ func allocm(r role) *m {
 		mp.exited = true
 		mp.alllink, sched.allm = sched.allm, mp
 	}
-	memory := sysAlloc(threadMemory)
-	mp.gsignal.stack = stack{memory, memory + signalStackSize}
-	mp.g0.stack = stack{memory + signalStackSize, memory + threadMemory}
+	if mp.g0.stack.lo == 0 {
+		memory := sysAlloc(threadMemory)
+		mp.gsignal.stack = stack{memory, memory + signalStackSize}
+		mp.g0.stack = stack{memory + signalStackSize, memory + threadMemory}
+	}
 	mp.g0.sched.sp = mp.g0.stack.hi - 4*ptrSize
 	mp.tls, mp.role = threadLocal{mp, mp.g0}, r
 	threads.lock.unlock()
@@ -178,22 +179,42 @@ func (mp *m) leave() {
 	if hasCPUProfile {
 		stopProfileTimer(mp)
 	}
-	reapThreads()
+	trimExitedMs()
 	mp.exited = true
 	mp.schedlink, threads.leaving = threads.leaving, mp
 	threads.count--
 	threads.lock.unlock()
 }
 
-// reapThreads frees the stacks of threads that have gone, which the kernel tells by clearing procid. The lock is held.
-func reapThreads() {
-	for link := &threads.leaving; *link != nil; {
+// takeExitedM removes an M whose thread has gone, which the kernel tells by clearing procid. The lock is held.
+func takeExitedM(link **m) *m {
+	for ; *link != nil; link = &(*link).schedlink {
 		if mp := *link; atomic.Load64(&mp.procid) == 0 {
-			linux.Unmap(mp.gsignal.stack.lo, threadMemory)
-			*link, mp.schedlink, threads.free = mp.schedlink, threads.free, mp
-		} else {
-			link = &mp.schedlink
+			*link = mp.schedlink
+			return mp
 		}
+	}
+	return nil
+}
+
+// takeFreeM prefers one that has its stacks.
+func takeFreeM() *m {
+	if mp := takeExitedM(&threads.leaving); mp != nil {
+		return mp
+	}
+	return takeExitedM(&threads.free)
+}
+
+// trimExitedMs frees the stacks of all but the latest few.
+func trimExitedMs() {
+	const kept = 16
+	older := &threads.leaving
+	for i := 0; i < kept && *older != nil; i++ {
+		older = &(*older).schedlink
+	}
+	for mp := takeExitedM(older); mp != nil; mp = takeExitedM(older) {
+		linux.Unmap(mp.gsignal.stack.lo, threadMemory)
+		mp.g0.stack, mp.schedlink, threads.free = stack{}, threads.free, mp
 	}
 }
 
@@ -203,7 +224,7 @@ func threadCount() int { return threads.count + 1 }
 func checkThreadLimit() {
 	if threadCount() > threadLimit() {
 		print("runtime: program exceeds ", threadLimit(), "-thread limit\n")
-		fatal("thread exhaustion")
+		throw("thread exhaustion")
 	}
 }
 

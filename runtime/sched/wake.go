@@ -67,9 +67,9 @@ func wakeForNeglectedWork(now int64, switching bool) bool {
 			return true
 		}
 	}
-	if sched.lookout == nil && (poller.waiters.Load() != 0 && !polledRecently() || nextTimer() <= now+monitorSlowest) {
+	if sched.lookout == nil && (poller.waiters.Load() != 0 && !polledRecently() || nextTimer() <= now+monitorSlowest) || quiet.at <= now {
 		needProcs()
-		startIdleP(false) // it will find nothing to run, and become the lookout
+		startIdleP(false) // it will find nothing to run, and become the lookout or collect
 	}
 	return false
 }

@@ -22,17 +22,28 @@ var world struct {
 	errand   func() // for paused Ms to do
 }
 
+// A stopReason sorts stops for the metrics.
+type stopReason uint8
+
+const (
+	collection stopReason = iota
+	otherReason
+)
+
 // stopTheWorld calls fn on the system stack while no other goroutine runs. The caller holds no lock.
-func stopTheWorld(fn func()) {
+func stopTheWorld(fn func()) { stopTheWorldFor(otherReason, fn) }
+
+func stopTheWorldFor(reason stopReason, fn func()) {
 	for {
 		mp := acquirem()
 		if !world.stopping.swap(true) {
 			systemstack(func() {
-				if threads.started {
-					gather(mp.p)
+				if hasMetrics {
+					timeStop(reason, fn)
+				} else {
+					stopOthers()
+					fn()
 				}
-				world.stopper = mp.curg
-				fn()
 				world.stopping.Store(false)
 				announce()
 			})
@@ -43,6 +54,14 @@ func stopTheWorld(fn func()) {
 		releasem(mp)
 		systemstack(pauseIfStopping)
 	}
+}
+
+func stopOthers() {
+	mp := getg().m
+	if threads.started {
+		gather(mp.p)
+	}
+	world.stopper = mp.curg
 }
 
 // gather waits until every P but self is quiet. Most goroutines make a call at once, which spares the signal.

@@ -124,11 +124,12 @@ func (b *semaBucket) park(addr *uint32, front bool, reason waitReason) {
 		return
 	}
 	b.enqueue(addr, &getg().sudog, front)
-	goparkunlock(&b.lock, reason)
+	if hasMetrics && reason.among(lockWaits) {
+		timeLockWait(&b.lock, reason)
+	} else {
+		goparkunlock(&b.lock, reason)
+	}
 }
-
-// chargeWaker is set along with timedPark.
-var chargeWaker func(waiter *g)
 
 // semrelease adds a permit. With yield, a waiter that gets it runs at once.
 func semrelease(addr *uint32, yield bool) {
@@ -155,8 +156,8 @@ func (b *semaBucket) wake(addr *uint32, yield bool) bool {
 	if s == nil {
 		return false
 	}
-	if chargeWaker != nil {
-		chargeWaker(s.g)
+	if timesWaits {
+		chargeUnlock(s.g)
 	}
 	wakeWaiter(s.g)
 	if yield && preemptible() {

@@ -20,10 +20,6 @@ type bubble struct {
 	id      uint64
 	timers  timerQueue
 
-	// The scheduler calls these, and so does not link the rest.
-	blocked func(*bubble)
-	exited  func(*bubble, *g)
-
 	lock   mutex
 	root   *g
 	main   *g
@@ -66,7 +62,7 @@ func synctest_Run(f func()) {
 // newBubble makes an empty bubble, which nothing else knows of until it is opened.
 //
 //go:noinline
-func newBubble() *bubble { return &bubble{blocked: (*bubble).block, exited: (*bubble).leave} }
+func newBubble() *bubble { return new(bubble) }
 
 // visit calls f inside the bubble, though the caller is no member. It fails if the caller is in one already.
 func (b *bubble) visit(f func()) bool {
@@ -120,6 +116,8 @@ func (b *bubble) close() {
 }
 
 // block counts one fewer running. The last one wakes the waiter, unless timers are due, or else the root.
+//
+//go:noinline
 func (b *bubble) block() {
 	if b.running.Add(-1) != 0 {
 		return
@@ -131,6 +129,7 @@ func (b *bubble) block() {
 	}
 }
 
+//go:noinline
 func (b *bubble) leave(gp *g) {
 	if gp == b.main {
 		b.done = true
@@ -188,16 +187,17 @@ const (
 
 func association(p unsafe.Pointer, create bool) int {
 	result, id := unassociated, getg().bubble.id
-	watchers.lock.lock()
-	if link := findWatcher(uintptr(p), watchBubble, 0); link != nil {
-		if result = associatedElsewhere; (*link).id == id {
+	s := lockShard(uintptr(p))
+	if link := s.find(watchBubble, uintptr(p), 0); link != nil {
+		if result = associatedElsewhere; (*link).watcher().id == id {
 			result = associatedHere
 		}
 	} else if create && objectBase(uintptr(p)) != 0 {
-		addWatcher(&watcher{addr: uintptr(p), kind: watchBubble, id: id})
+		w := &watcher{watch: watch{addr: uintptr(p)}, id: id}
+		s.add(watchBubble, &w.watch)
 		result = associatedHere
 	}
-	watchers.lock.unlock()
+	s.lock.unlock()
 	KeepAlive(p)
 	return result
 }
@@ -209,4 +209,4 @@ func synctest_associate(p unsafe.Pointer) int { return association(p, true) }
 func synctest_isAssociated(p unsafe.Pointer) bool { return association(p, false) == associatedHere }
 
 //go:linkname synctest_disassociate internal/synctest.disassociate
-func synctest_disassociate(p unsafe.Pointer) { removeWatcher(uintptr(p), watchBubble, 0) }
+func synctest_disassociate(p unsafe.Pointer) { removeWatch(watchBubble, uintptr(p), 0) }

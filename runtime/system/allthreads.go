@@ -38,7 +38,10 @@ func syscall_doAllThreadsSyscall(trap, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2, 
 		}
 		threads.lock.unlock()
 	})
-	return syscallResults(result, a3)
+	if -linux.MaxErrno <= result && result < 0 {
+		return ^uintptr(0), 0, uintptr(-result)
+	}
+	return uintptr(result), a3, 0
 }
 
 func repeatOnOtherThreads() {

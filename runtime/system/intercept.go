@@ -11,56 +11,74 @@
 package runtime
 
 import (
-	_ "unsafe" // for go:linkname
+	"unsafe"
 
 	"github.com/mote/mote/runtime/system/linux"
 )
 
-// programSyscall is where the standard library's lowest system call function jumps.
-//
-//go:linkname programSyscall
-//go:nosplit
-func programSyscall(number, a1, a2, a3, a4, a5, a6 uintptr) (r1, r2, errno uintptr) {
-	// Locks are held around exec, and in the child of a fork, which shares our memory but not our threads.
-	if isTransfer(number) || getg().m.locks != 0 {
-		return syscallResults(linux.Syscall(number, a1, a2, a3, a4, a5, a6), a3)
-	}
-	var result int
-	var done, hushed bool
-	systemstack(func() {
-		endShortCuts(number, a3)
-		if hasLockOSThread && !threads.started && (number == linux.SYS_UNSHARE || number == linux.SYS_SETNS) {
-			result, done = changeNamespaces(number, a1, a2), true
-		} else if alarm.set && !threads.alone && !bearsAlarm(number) {
-			hushed = !sigprocmask(linux.SIG_BLOCK, preemptSignal.Set()).Has(preemptSignal)
-		}
-	})
-	if !done {
-		result = linux.Syscall(number, a1, a2, a3, a4, a5, a6)
-	}
-	if hushed {
-		sigprocmask(linux.SIG_UNBLOCK, preemptSignal.Set())
-	}
-	return syscallResults(result, a3)
-}
+// shortCutsOver is set when the program has threads, and nothing is left that has been put off.
+var shortCutsOver bool
 
-// syscallResults gives a result the form that package syscall wants. Its second word is DX, which the kernel leaves as it was.
-//
-//go:nosplit
-func syscallResults(result int, dx uintptr) (r1, r2, errno uintptr) {
-	if -linux.MaxErrno <= result && result < 0 {
-		return ^uintptr(0), 0, uintptr(-result)
-	}
-	return uintptr(result), dx, 0
-}
-
-// isTransfer picks out the commonest calls, which reveal nothing.
-//
-//go:nosplit
-func isTransfer(number uintptr) bool {
-	const transfers = 1<<linux.SYS_READ | 1<<linux.SYS_WRITE | 1<<linux.SYS_PREAD64 | 1<<linux.SYS_PWRITE64 |
+const (
+	// transfers are the commonest calls, which reveal nothing.
+	transfers = 1<<linux.SYS_READ | 1<<linux.SYS_WRITE | 1<<linux.SYS_PREAD64 | 1<<linux.SYS_PWRITE64 |
 		1<<linux.SYS_READV | 1<<linux.SYS_WRITEV
-	return uint32(transfers)>>number&1 != 0
+
+	maxErrno = linux.MaxErrno // for assembly
+)
+
+// A systemCall is one that may need more than making. It lies in the frame of Syscall6, which fills in only the words.
+type systemCall struct {
+	words  [7]uintptr // the number, and then the arguments
+	result int
+
+	sleeps    int64 // of the thread, before the call
+	handedOff bool  // see syscall.go
+	hushed    bool  // the alarm is blocked
+	made      bool
+}
+
+// Syscall6 has room for this much.
+var _ [80]byte = [unsafe.Sizeof(systemCall{})]byte{}
+
+// beforeSyscall reports whether the call is still to be made.
+//
+//go:nosplit
+func beforeSyscall(c *systemCall) bool {
+	c.handedOff, c.hushed, c.made = false, false, false
+	// Locks are held around exec, and in the child of a fork, which shares our memory but not our threads.
+	if getg().m.locks == 0 {
+		systemstack(func() { c.prepare() })
+	}
+	return !c.made
+}
+
+func (c *systemCall) prepare() {
+	number := c.words[0]
+	if !shortCutsOver && uint32(transfers)>>number&1 == 0 {
+		endShortCuts(number, c.words[3])
+		if hasLockOSThread && !threads.started && (number == linux.SYS_UNSHARE || number == linux.SYS_SETNS) {
+			c.result, c.made = changeNamespaces(number, c.words[1], c.words[2]), true
+		} else if alarm.set && !threads.alone && !bearsAlarm(number) {
+			c.hushed = !sigprocmask(linux.SIG_BLOCK, preemptSignal.Set()).Has(preemptSignal)
+		}
+	}
+	if blockingCalls>>(number%64)&1 != 0 {
+		handOffEarly(c)
+	}
+}
+
+//go:nosplit
+func afterSyscall(c *systemCall) {
+	if c.hushed || c.handedOff {
+		systemstack(func() {
+			if c.hushed {
+				sigprocmask(linux.SIG_UNBLOCK, preemptSignal.Set())
+			} else {
+				checkExpectation(c)
+			}
+		})
+	}
 }
 
 // endShortCuts prepares for a call of the program's.
@@ -90,6 +108,7 @@ func lookAroundWhilePossible() {
 	if readsClock && clock.vdso == 0 {
 		findVDSOClock()
 	}
+	shortCutsOver = threads.started
 }
 
 // bearsAlarm reports whether a call can be made with the alarm's signal unblocked: the kernel restarts it after

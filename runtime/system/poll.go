@@ -128,6 +128,7 @@ func (pd *pollDesc) deliver(events uint32, reuses uint16, woken *gQueue) {
 			if gp := side.waiter; gp != nil {
 				side.waiter = nil
 				casgstatus(gp, _Gwaiting, _Grunnable)
+				gp.noteRunnable()
 				woken.push(gp)
 			}
 		}

@@ -2,14 +2,19 @@
 
 // System calls made by the program.
 //
-// An M keeps its P through a system call, as most are short. If one lasts, the monitor takes the P away.
+// An M keeps its P through a system call, as most are short. If one lasts, the monitor takes the P away. That takes
+// it two looks, so if it happens often it notes the kind of call. Until one of that kind returns without having slept, each gives up its P at once if goroutines wait for it.
+//
 // The call's arguments may be addresses in the stack, so nothing here may move it.
 
 package runtime
 
 import (
+	"internal/runtime/atomic"
 	"internal/runtime/sys"
 	"unsafe"
+
+	"github.com/mote/mote/runtime/system/linux"
 )
 
 //go:linkname entersyscall
@@ -21,6 +26,41 @@ func entersyscall() {
 	pp := gp.m.p
 	pp.syscalls++
 	*(**m)(unsafe.Pointer(&pp.inSyscall)) = gp.m // a plain store: whoever looks for it looks again
+}
+
+// blockingCalls has a bit for each kind of call that is expected to block, by its number modulo 64.
+var blockingCalls uint64
+
+// blockingOften is the most calls from one that blocks to the next, such as a close and an open between two reads.
+// With more, a wrong guess is likelier than a right one.
+const blockingOften = 4
+
+func expectToBlock(call uint8) { atomic.Or64(&blockingCalls, 1<<(call%64)) }
+
+//go:noinline
+func handOffEarly(c *systemCall) {
+	if mp := getg().m; mp.curg.syscallsp != 0 && mp.p.hasQueue() && mp.p.retake(mp) {
+		c.handedOff, c.sleeps = true, linux.Sleeps()
+	}
+}
+
+// checkExpectation does not go by the clock: a long call may have kept a CPU busy, and more of those at once gain nothing.
+//
+//go:noinline
+func checkExpectation(c *systemCall) {
+	if linux.Sleeps() == c.sleeps {
+		atomic.And64(&blockingCalls, ^(1 << (c.words[0] % 64)))
+	}
+}
+
+// sleepInSyscall blocks the thread, and lets its P go to others if they need it.
+//
+//go:noinline
+func sleepInSyscall(duration int64) {
+	var never uint32
+	entersyscall()
+	linux.FutexWait(&never, 0, duration)
+	exitsyscall()
 }
 
 //go:linkname exitsyscall
@@ -50,6 +90,7 @@ func returnWithoutP(gp *g) {
 	mp := gp.m
 	mp.p = nil // retake left this, for exitsyscall to look at
 	casgstatus(gp, _Grunning, _Grunnable)
+	gp.noteRunnable()
 	dropg(gp)
 
 	sched.lock.lock()
@@ -70,15 +111,14 @@ func returnWithoutP(gp *g) {
 	schedule()
 }
 
-// retake takes a P from an M that is in a system call, and reports whether it was still there.
-func (pp *p) retake() bool {
+// retake takes a P from the M that is in a system call, and reports whether it was still there. If from is not nil, it has to be that M.
+func (pp *p) retake(from *m) bool {
 	sched.lock.lock()
 	owner := pp.inSyscall.Load()
-	taken := owner != 0 && pp.inSyscall.CompareAndSwap(owner, 0)
+	taken := owner != 0 && (from == nil || owner == addressOf(from)) && pp.inSyscall.CompareAndSwap(owner, 0)
 	if taken {
 		sched.detached++
-		pp.m = nil
-		pp.active.Store(false)
+		pp.detach()
 	}
 	sched.lock.unlock()
 	if taken {

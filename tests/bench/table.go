@@ -36,6 +36,12 @@ func (r row) tooLarge() bool {
 	return r.ratio(peak) > 1.25 && r.mote[peak].value > r.stock[peak].value+8
 }
 
+// A load of ten times the size may take twice ten times as long, since it no longer fits in the caches.
+func (r row) growsTooFast(smaller row) bool {
+	name, scaled := strings.CutSuffix(r.name, "/10x")
+	return scaled && smaller.name == name+"/1x" && r.mote[wall].value > 20*smaller.mote[wall].value
+}
+
 type table struct {
 	out  io.Writer
 	rows []row
@@ -76,7 +82,7 @@ func geometricMean(rows []row, figure int) float64 {
 
 func (t *table) summarise() {
 	fmt.Fprintln(t.out)
-	for _, classes := range []string{"alloc", "goroutine", "alloc+goroutine", "language", "system", "program"} {
+	for _, classes := range []string{"alloc", "goroutine", "alloc+goroutine", "language", "system", "program", "load"} {
 		rows := t.where(func(r row) bool { return slices.Contains(strings.Split(classes, "+"), class(r.name)) })
 		if len(rows) == 0 {
 			continue
@@ -86,6 +92,11 @@ func (t *table) summarise() {
 			fmt.Fprintf(t.out, " | %22.2f", geometricMean(rows, i))
 		}
 		fmt.Fprintln(t.out)
+	}
+	for i, r := range t.rows {
+		if i > 0 && r.growsTooFast(t.rows[i-1]) {
+			fmt.Fprintf(t.out, "too steep: %s takes %.0f times as long as at a tenth of the size\n", r.name, r.mote[wall].value/t.rows[i-1].mote[wall].value)
+		}
 	}
 	for _, r := range t.where(row.tooSlow) {
 		fmt.Fprintf(t.out, "too slow: %s takes %.2f times stock's time\n", r.name, r.ratio(wall))

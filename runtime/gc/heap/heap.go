@@ -8,7 +8,7 @@
 //
 // So nothing is reserved ahead of use, and arithmetic leads from a pointer to its block.
 // A block is a run of pages cut into equal slots; a large object is a block with one slot.
-// Objects never move.
+// Objects never move. Pages can also be taken bare, as for stacks, and then belong to no block.
 //
 // One bit a slot serves both collector and allocator. A collection clears the bits and sets those of
 // reachable objects. The allocator then bumps through the runs of clear bits, without setting any,
@@ -40,13 +40,22 @@ type Heap struct {
 	mapped uintptr  // bytes from base; a multiple of BaseAlign
 	_      [48]byte // every marker reads the fields above, and allocation writes those below
 
-	chunks   uintptr
-	firstFit [fitSizes + 1]uintptr // no free run of n pages starts below page firstFit[n]
-	partial  [classCount]uintptr   // addresses of swept blocks with free slots, linked by next
+	chunks  uintptr
+	foreign uintptr // the part of mapped that was passed over
+	Refusal int     // mmap's result, when the heap last failed to grow
+
+	discardWorks bool
+	Survivors    *Census // if set, Sweep fills it in
+
+	index   index
+	partial [classCount]uintptr // addresses of swept blocks with free slots, linked by next
 }
 
-// Init places an empty heap at base. The addresses on both sides must stay unused by others.
-func (h *Heap) Init(base uintptr) { h.base = base }
+// Init places an empty heap at base. From then on h must not move.
+func (h *Heap) Init(base uintptr) {
+	h.base = base
+	h.index.start()
+}
 
 // Contains reports whether p lies in the heap's range.
 func (h *Heap) Contains(p uintptr) bool { return p-h.base < h.mapped }
@@ -54,9 +63,7 @@ func (h *Heap) Contains(p uintptr) bool { return p-h.base < h.mapped }
 // A chunk describes 1,024 pages. Its size is whole pages, so that the bookkeeping can be mapped a chunk at a time.
 type chunk struct {
 	owners [chunkPages]uint32 // for each page its block, as a distance below base in blocks; 0 if there is none
-	groups [chunkPages / groupPages]group
-	blocks [chunkPages]block // by first page
-	_      [PageSize - chunkPages/groupPages*unsafe.Sizeof(group{})]byte
+	blocks [chunkPages]block  // by first page
 }
 
 func (h *Heap) chunkOf(page uintptr) *chunk {
@@ -108,9 +115,11 @@ func (h *Heap) setOwner(b *block, owner uint32) {
 	}
 }
 
+func (h *Heap) descriptor(page uintptr) *block { return &h.chunkOf(page).blocks[page%chunkPages] }
+
 // newBlock describes free pages as a block. Its marks are clear already: a block is freed only when they are.
 func (h *Heap) newBlock(page, pages uintptr, class Class, slotSize uintptr, pointers uint64) *block {
-	b := &h.chunkOf(page).blocks[page%chunkPages]
+	b := h.descriptor(page)
 	b.start, b.pages, b.class, b.slotSize, b.pointers = h.base+page*PageSize, pages, class, slotSize, pointers
 	h.setOwner(b, uint32((h.base-uintptr(unsafe.Pointer(b)))/unsafe.Sizeof(block{})))
 	return b
@@ -118,13 +127,12 @@ func (h *Heap) newBlock(page, pages uintptr, class Class, slotSize uintptr, poin
 
 // eachBlock visits the blocks in address order. Stopped.
 func (h *Heap) eachBlock(visit func(*block)) {
-	end := h.pageCount()
-	for page := h.nextPage(0, end, true); page < end; page = h.nextPage(page, end, true) {
+	for page := h.nextInUse(0); page < h.pageCount(); page = h.nextInUse(page) {
 		if b := h.blockOf(h.base + page*PageSize); b != nil {
 			page += b.pages
 			visit(b)
 		} else {
-			page++ // in a cache
+			page++ // in a window or a stack
 		}
 	}
 }
@@ -152,10 +160,10 @@ func (h *Heap) Find(p uintptr) (object, size uintptr) {
 // Allocated reports whether p points into an object in use, as opposed to a free slot whose stale
 // contents must not be followed. Stopped, after Flush and before ClearMarks.
 func (h *Heap) Allocated(p uintptr) bool {
-	b := h.blockOf(p)
-	if b == nil {
+	if !h.isInUse(p) || h.ownerOf(p) == 0 { // p is any number, and some pages have no bookkeeping
 		return false
 	}
+	b := h.blockOf(p)
 	slot := b.slotOf(p)
 	return slot < b.cursor || slot < b.slots && b.marked(slot)
 }

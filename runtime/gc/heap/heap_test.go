@@ -2,6 +2,7 @@ package heap
 
 import (
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"sync"
 	"testing"
@@ -13,13 +14,14 @@ import (
 // A model is a heap beside a plain description of what should be in it.
 type model struct {
 	*testing.T
-	random  *rand.Rand
-	heap    Heap
-	caches  [2]Cache
-	objects map[uintptr]*object
-	order   []*object // as objects, but in an order that the seed decides
-	types   []*Type   // the heap hides them from Go's collector
-	total   uint64
+	random    *rand.Rand
+	heap      Heap
+	caches    [2]Cache
+	objects   map[uintptr]*object
+	order     []*object // as objects, but in an order that the seed decides
+	types     []*Type   // the heap hides them from Go's collector
+	total     uint64
+	survivors Census
 }
 
 type object struct {
@@ -35,8 +37,12 @@ func newModel(t *testing.T, seed uint64) *model {
 	m := &model{T: t, random: rand.New(rand.NewPCG(seed, 0)), objects: map[uintptr]*object{}}
 	nextBase += 1 << 36
 	m.heap.Init(nextBase)
+	m.heap.Survivors = &m.survivors
+	for i := range m.caches {
+		m.caches[i].Tally = new(Tally)
+	}
 	t.Cleanup(func() {
-		bookkeeping := m.heap.Footprint().Bookkeeping
+		bookkeeping := m.heap.chunks * unsafe.Sizeof(chunk{})
 		linux.Unmap(m.heap.base-bookkeeping, bookkeeping+m.heap.mapped)
 	})
 	return m
@@ -66,8 +72,13 @@ func (m *model) randomArray() (t *Type, words int, pointers []int) {
 
 func (m *model) place(c *Cache, t *Type, size uintptr, pointers []int) uintptr {
 	if size > MaxMedium {
-		large := m.heap.AllocLarge(c, size, t)
-		large.Zero()
+		large := m.heap.AllocLarge(c, size)
+		if large.DirtyStart < large.DirtyEnd {
+			zero(large.DirtyStart, large.DirtyEnd-large.DirtyStart)
+		}
+		if t != nil {
+			m.heap.SetType(large.Addr, t)
+		}
 		return large.Addr
 	}
 	class, slotSize := MediumClass(size, t != nil)
@@ -81,7 +92,7 @@ func (m *model) place(c *Cache, t *Type, size uintptr, pointers []int) uintptr {
 	if p := c.Take(class, slotSize, t); p != 0 {
 		return p
 	}
-	if !c.Refill(&m.heap, class) && !(m.heap.Supply(c, class) && c.Refill(&m.heap, class)) {
+	if missing := c.Refill(&m.heap, class); missing != 0 && !(m.heap.Supply(&c.Window, missing) && c.Refill(&m.heap, class) == 0) {
 		m.Fatal("no memory")
 	}
 	return c.Take(class, slotSize, t)
@@ -141,13 +152,13 @@ func (m *model) reach(p uintptr) {
 }
 
 func (m *model) checkAllocated() {
-	var handedOut Count
+	var handedOut Census
 	for i := range m.caches {
 		m.heap.Flush(&m.caches[i])
-		handedOut.Add(m.caches[i].Allocated())
+		handedOut.Add(&m.caches[i].Tally.Census)
 	}
-	if handedOut.Objects != m.total {
-		m.Fatalf("counted %d allocations, want %d", handedOut.Objects, m.total)
+	if objects := handedOut.Objects; objects != m.total {
+		m.Fatalf("counted %d allocations, want %d", objects, m.total)
 	}
 	m.heap.eachBlock(func(b *block) {
 		for slot := range b.slots {
@@ -194,10 +205,11 @@ func (m *model) collect() {
 	if bad := m.heap.Verify(); bad != 0 {
 		m.Fatalf("Verify objects to %#x", bad)
 	}
-	if live := m.heap.Sweep(); live.Objects != uint64(len(survivors)) {
-		m.Fatalf("%d objects survived, want %d", live.Objects, len(survivors))
+	live := m.heap.Sweep()
+	if objects, bytes := m.survivors.Objects, m.survivors.Bytes; objects != uint64(len(survivors)) || bytes != live.Bytes {
+		m.Fatalf("%d objects of %d bytes survived, want %d of %d", objects, bytes, len(survivors), live.Bytes)
 	}
-	m.heap.Release(uintptr(m.random.IntN(4 << 20)))
+	m.heap.Release(uintptr(m.random.IntN(4<<20)), 1+m.random.IntN(50))
 }
 
 func TestHeapAgreesWithModel(t *testing.T) {
@@ -223,8 +235,8 @@ func TestEmptyHeapGivesEverythingBack(t *testing.T) {
 	m.checkAllocated()
 	m.heap.ClearMarks()
 	m.heap.Sweep()
-	m.heap.Release(0)
-	if f := m.heap.Footprint(); f.Used != 0 || f.Dirty != 0 || f.Mapped == 0 {
+	m.heap.Release(0, math.MaxInt)
+	if f := m.heap.Footprint(); f.Used != 0 || f.Idle != 0 || f.Mapped == 0 {
 		t.Errorf("footprint is %+v", f)
 	}
 }
@@ -248,7 +260,7 @@ func TestMediumClasses(t *testing.T) {
 		class, slotSize := MediumClass(size, size%2 == 0)
 		pages, slots := class.blockShape()
 		if class >= classCount || class.slotSize() != slotSize || slotSize < size || slotSize > size+size/8 ||
-			(class.pointers() == byType) != (size%2 == 0) || slots == 0 || pages > fitSizes {
+			(class.pointers() == byType) != (size%2 == 0) || slots == 0 || pages > groupPages {
 			t.Fatalf("size %d: class %d, slot size %d, %d slots in %d pages", size, class, slotSize, slots, pages)
 		}
 		b := block{slotSize: slotSize, reciprocal: ^uint32(0)/uint32(slotSize) + 1}

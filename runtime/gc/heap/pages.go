@@ -1,36 +1,19 @@
-// The page allocator: first fit in a bitmap.
-//
-// Pages come free only in a sweep or when a cache returns some. In between, a search never needs to look
-// below where the last one of its size succeeded.
+// Taking and freeing pages. The lowest that fit are taken, which lets the top of the heap drain.
 
 package heap
 
 import (
 	"math/bits"
 	"unsafe"
-
-	"github.com/mote/mote/runtime/system/linux"
 )
 
-const (
-	fitSizes = 32      // longer runs share the last starting point
-	growStep = 2 << 20 // once the heap is half that size
-)
-
-// A group is the state of 64 pages, one bit each.
-type group struct {
-	used  uint64 // in a block or a cache
-	dirty uint64 // handed out since the kernel last zeroed it
-}
-
-func (h *Heap) pageCount() uintptr { return h.mapped / PageSize }
-
-func (h *Heap) groupOf(page uintptr) *group {
-	return &h.chunkOf(page).groups[page%chunkPages/groupPages]
-}
+func (h *Heap) pageCount() uintptr          { return h.mapped / PageSize }
+func (h *Heap) groupOf(page uintptr) *group { return h.index.group(page / groupPages) }
 
 // lowBits returns n ones, for n from 1 to 64.
 func lowBits(n uintptr) uint64 { return ^uint64(0) >> ((64 - n) % 64) }
+
+func roundUp(n, powerOfTwo uintptr) uintptr { return (n + powerOfTwo - 1) &^ (powerOfTwo - 1) }
 
 // eachGroup visits the groups that n pages touch, with the first page of each and the pages' bits in it.
 func (h *Heap) eachGroup(page, n uintptr, visit func(g *group, first uintptr, mask uint64)) {
@@ -41,134 +24,152 @@ func (h *Heap) eachGroup(page, n uintptr, visit func(g *group, first uintptr, ma
 	}
 }
 
-// eachRun visits the runs of ones in mask.
-func eachRun(mask uint64, visit func(first, n uintptr)) {
-	for mask != 0 {
-		first := uintptr(bits.TrailingZeros64(mask))
-		n := uintptr(bits.TrailingZeros64(^(mask >> first)))
-		visit(first, n)
-		mask &^= lowBits(n) << first
+// changed tells the index about n pages.
+func (h *Heap) changed(page, n uintptr) { h.index.update(page/groupPages, (page+n-1)/groupPages) }
+
+// nextInUse returns the first page from the given one that is in use, or else one past the heap.
+func (h *Heap) nextInUse(page uintptr) uintptr {
+	for page < h.pageCount() {
+		if rest := h.groupOf(page).pages(inUse) >> (page % groupPages); rest != 0 {
+			return page + uintptr(bits.TrailingZeros64(rest))
+		}
+		page = h.index.nextGroup(page/groupPages+1, inUse) * groupPages
 	}
+	return page
 }
 
-// nextPage returns the first page from the given one that is used, or free; or else limit.
-func (h *Heap) nextPage(page, limit uintptr, used bool) uintptr {
-	for page < limit {
-		wanted := h.groupOf(page).used
-		if !used {
-			wanted = ^wanted
-		}
-		if wanted >>= page % groupPages; wanted != 0 {
-			return min(limit, page+uintptr(bits.TrailingZeros64(wanted)))
-		}
-		page += groupPages - page%groupPages
-	}
-	return limit
+func (h *Heap) isInUse(p uintptr) bool {
+	page := (p - h.base) / PageSize
+	return h.Contains(p) && h.groupOf(page).pages(inUse)>>(page%groupPages)&1 != 0
 }
 
 // findPages returns the lowest run of n free pages, growing the heap if there is none. Locked.
-//
-// It steps from one free run to the next. No run of fit pages lies below firstFit[fit], so it starts there,
-// and moves that hint along until it passes such a run: one that a smaller request could still use.
 func (h *Heap) findPages(n uintptr) (page uintptr, ok bool) {
-	fit := min(n, fitSizes)
-	passed := false
-	for end := h.firstFit[fit]; ; {
-		page = h.nextPage(end, h.pageCount(), false)
-		if !passed {
-			h.firstFit[fit] = page
-		}
-		if end = h.nextPage(page, min(page+n, h.pageCount()), true); end-page == n {
-			return page, true
-		}
-		if end == h.pageCount() { // the last run, which growth makes longer
-			return page, h.grow((page + n - end) * PageSize)
-		}
-		passed = passed || end-page >= fit
+	if page, ok = h.index.findFree(n); !ok && h.grow(n) {
+		return h.index.findFree(n)
 	}
+	return page, ok
 }
 
-// grow maps at least size more bytes. It does not ask for huge pages: they make untouched buffers resident,
-// and in a virtual machine the host often has to fault them in, which costs more than they save.
-func (h *Heap) grow(size uintptr) bool {
-	start := h.base + h.mapped
-	end := roundUp(start+size, BaseAlign)
-	if end-h.base > growStep/2 {
-		end = roundUp(end, growStep)
+// A Span is a run of pages just taken, with the part of it that may not be zero.
+type Span struct{ Addr, DirtyStart, DirtyEnd uintptr }
+
+// TakePages returns n pages, or an Addr of 0 if the kernel has no more memory. Unless
+// they become a block, the collector ignores them and the caller has to free them. Locked.
+func (h *Heap) TakePages(n uintptr) (s Span) {
+	page, ok := h.findPages(n)
+	if !ok {
+		return Span{}
 	}
-	chunks := roundUp(end-h.base, chunkPages*PageSize) / (chunkPages * PageSize)
-	newChunks := (chunks - h.chunks) * unsafe.Sizeof(chunk{})
-	lowest := h.base - chunks*unsafe.Sizeof(chunk{})
-	if h.mapped == 0 { // the two parts touch, so one call maps both
-		start, newChunks = lowest, 0
+	s.Addr = h.base + page*PageSize
+	s.DirtyStart = s.Addr + n*PageSize
+	h.eachGroup(page, n, func(g *group, first uintptr, mask uint64) {
+		if dirty := g.dirty & mask; dirty != 0 {
+			s.DirtyStart = min(s.DirtyStart, h.base+(first+uintptr(bits.TrailingZeros64(dirty)))*PageSize)
+			s.DirtyEnd = h.base + (first+uintptr(bits.Len64(dirty)))*PageSize
+		}
+		g.take(mask)
+	})
+	h.changed(page, n)
+	return s
+}
+
+// FreePages takes back n pages that are in no block. Locked.
+func (h *Heap) FreePages(addr, n uintptr) {
+	h.FreeBeforeSweep(addr, n)
+	h.changed((addr-h.base)/PageSize, n)
+}
+
+// FreeBeforeSweep is FreePages for many at once: they can be found again only after the sweep. Stopped.
+func (h *Heap) FreeBeforeSweep(addr, n uintptr) {
+	h.eachGroup((addr-h.base)/PageSize, n, func(g *group, _ uintptr, mask uint64) { g.used &^= mask })
+}
+
+// PairHalf flips a bit that belongs to the page around addr, and reports whether it was set. Calling it once for
+// each free half of a page finds the pages that are wholly free. The caller leaves all bits clear. Stopped.
+func (h *Heap) PairHalf(addr uintptr) bool {
+	page := (addr - h.base) / PageSize
+	g, bit := h.groupOf(page), uint64(1)<<(page%groupPages)
+	g.halves ^= bit
+	return g.halves&bit == 0
+}
+
+// A Window holds the free pages among 64 in a row, for one processor to take without a lock.
+type Window struct {
+	firstPage   uintptr
+	free, dirty uint64
+}
+
+// take cuts n adjacent pages from the window.
+func (w *Window) take(n uintptr) (page uintptr, dirty, ok bool) {
+	starts := runStarts(w.free, n)
+	if starts == 0 {
+		return 0, false, false
 	}
-	if linux.Map(start, end-start) < 0 {
+	first := uintptr(bits.TrailingZeros64(starts))
+	mask := lowBits(n) << first
+	w.free &^= mask
+	return w.firstPage + first, w.dirty&mask != 0, true
+}
+
+// Take is TakePages from the window. It returns 0 if that needs Supply first.
+func (w *Window) Take(h *Heap, n uintptr) uintptr {
+	if page, _, ok := w.take(n); ok {
+		return h.base + page*PageSize
+	}
+	return 0
+}
+
+// Supply moves a window to where it starts with n free pages. It fails if the kernel has no more memory. Locked.
+func (h *Heap) Supply(w *Window, n uintptr) bool {
+	h.Close(w)
+	page, ok := h.findPages(n)
+	if !ok {
 		return false
 	}
-	if newChunks != 0 && linux.Map(lowest, newChunks) < 0 {
-		linux.Unmap(start, end-start)
-		return false
-	}
-	if h.chunks == 0 {
-		h.chunkOf(0).groups[0] = group{} // a write costs one fault, and a read and then a write two
-	}
-	h.chunks, h.mapped = chunks, end-h.base
+	// The window may straddle two groups. Rotating takes each group's bits to their place among the window's.
+	w.firstPage, n = page, min(groupPages, h.pageCount()-page)
+	h.eachGroup(page, n, func(g *group, _ uintptr, mask uint64) {
+		mask &^= g.used
+		w.free |= bits.RotateLeft64(mask, -int(page))
+		w.dirty |= bits.RotateLeft64(mask&g.dirty, -int(page))
+		g.take(mask)
+	})
+	h.changed(page, n)
 	return true
 }
 
-func roundUp(n, powerOfTwo uintptr) uintptr { return (n + powerOfTwo - 1) &^ (powerOfTwo - 1) }
-
-// Release gives the kernel all free memory but the lowest keep bytes, which first fit reuses soonest. Stopped.
-func (h *Heap) Release(keep uintptr) {
-	var start, end uintptr // pages not yet released, gathered so that neighbours share a call
-	flush := func() {
-		if start == end {
-			return
-		}
-		if linux.Discard(h.base+start*PageSize, (end-start)*PageSize) < 0 {
-			h.eachGroup(start, end-start, func(g *group, _ uintptr, mask uint64) { g.dirty |= mask })
-			return
-		}
-		for page := roundUp(start, chunkPages); page+chunkPages <= end; page += chunkPages {
-			// The first few blocks share a page with the groups, and stay.
-			blocks := roundUp(uintptr(unsafe.Pointer(&h.chunkOf(page).blocks)), PageSize)
-			linux.Discard(blocks, unsafe.Sizeof(chunk{}.blocks))
-		}
-	}
-	for page := uintptr(0); page < h.pageCount(); page += groupPages {
-		g := h.groupOf(page)
-		idle := g.dirty &^ g.used
-		if keep > 0 {
-			keep -= min(keep, uintptr(bits.OnesCount64(idle))*PageSize)
-			continue
-		}
-		g.dirty &^= idle
-		eachRun(idle, func(first, n uintptr) {
-			if page+first != end {
-				flush()
-				start = page + first
-			}
-			end = page + first + n
+// Close frees the pages that are left in a window. Locked.
+func (h *Heap) Close(w *Window) {
+	if w.free != 0 {
+		n := min(groupPages, h.pageCount()-w.firstPage)
+		free := bits.RotateLeft64(w.free, int(w.firstPage))
+		clean := bits.RotateLeft64(w.free&^w.dirty, int(w.firstPage))
+		h.eachGroup(w.firstPage, n, func(g *group, _ uintptr, mask uint64) {
+			g.used &^= free & mask
+			g.dirty &^= clean & mask
 		})
+		h.changed(w.firstPage, n)
 	}
-	flush()
+	w.free, w.dirty = 0, 0
 }
 
 // Footprint is the heap's memory in bytes.
 type Footprint struct {
 	Mapped      uintptr // all pages
-	Used        uintptr // pages in blocks or caches
-	Dirty       uintptr // pages that are used, or free and not released
-	Bookkeeping uintptr
+	Used        uintptr // pages in blocks, windows or stacks
+	Idle        uintptr // pages that are free and not released
+	Bookkeeping uintptr // as much as may be resident
 }
 
 // Footprint needs the heap locked or stopped.
 func (h *Heap) Footprint() Footprint {
-	f := Footprint{Mapped: h.mapped, Bookkeeping: h.chunks * unsafe.Sizeof(chunk{})}
-	for page := uintptr(0); page < h.pageCount(); page += groupPages {
-		g := h.groupOf(page)
-		f.Used += uintptr(bits.OnesCount64(g.used)) * PageSize
-		f.Dirty += uintptr(bits.OnesCount64(g.dirty|g.used)) * PageSize
+	const perGroup = groupPages * (unsafe.Sizeof(block{}) + unsafe.Sizeof(chunk{}.owners[0]))
+	x := &h.index
+	return Footprint{
+		Mapped:      h.mapped - h.foreign,
+		Used:        x.total(inUse) * PageSize,
+		Idle:        (x.total(dirty) - x.total(inUse)) * PageSize,
+		Bookkeeping: x.total(warmGroups)*perGroup + h.mapped/BaseAlign*indexBytesPerGroup,
 	}
-	return f
 }

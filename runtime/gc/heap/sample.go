@@ -55,6 +55,5 @@ func (h *Heap) cutRun(c *Cache, run *Run, keep uintptr) {
 	b.cursor = b.slotOf(run.next + keep)
 	cut := run.end - b.objectAt(b.cursor)
 	run.end -= cut
-	c.Taken.Bytes -= uint64(cut)
-	c.Taken.Objects -= uint64(cut / b.slotSize)
+	c.Taken -= uint64(cut)
 }

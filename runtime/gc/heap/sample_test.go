@@ -30,7 +30,8 @@ func (m *model) sample(count int, nextGap func() uintptr) (made, chosen map[uint
 		}
 		seen[object] = true
 	}
-	if got := c.Allocated().Objects; got != uint64(count) {
+	c.CatchUp()
+	if got := c.Tally.Objects; got != uint64(count) {
 		m.Fatalf("counted %d allocations, want %d", got, count)
 	}
 	return made, chosen

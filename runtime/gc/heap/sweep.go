@@ -8,14 +8,17 @@ import (
 	"unsafe"
 )
 
-// Survivors is what a collection found reachable.
+// Survivors is the bytes that a collection found reachable.
 type Survivors struct {
-	Count
+	Bytes     uint64
 	ScanBytes uint64 // the part in objects with pointers
 }
 
 // Sweep ends a collection. Stopped.
 func (h *Heap) Sweep() (live Survivors) {
+	if h.Survivors != nil {
+		*h.Survivors = Census{}
+	}
 	var tails [classCount]*uintptr // lists are kept in address order, which lets high pages drain
 	for class := range classCount {
 		tails[class] = &h.partial[class]
@@ -27,7 +30,9 @@ func (h *Heap) Sweep() (live Survivors) {
 			return
 		}
 		bytes := uint64(marked) * uint64(b.slotSize)
-		live.Add(Count{uint64(marked), bytes})
+		if live.Bytes += bytes; h.Survivors != nil {
+			h.Survivors.count(b.class, b.slotSize, uint64(marked))
+		}
 		if b.pointers != 0 {
 			live.ScanBytes += bytes
 		}
@@ -40,7 +45,7 @@ func (h *Heap) Sweep() (live Survivors) {
 	for _, tail := range &tails {
 		*tail = 0
 	}
-	h.firstFit = [len(h.firstFit)]uintptr{}
+	h.index.refresh(1, h.index.capacity*groupPages)
 	return live
 }
 
@@ -53,5 +58,11 @@ func (b *block) markCount() (n uint32) {
 
 func (h *Heap) free(b *block) {
 	h.setOwner(b, 0)
-	h.eachGroup((b.start-h.base)/PageSize, b.pages, func(g *group, _ uintptr, mask uint64) { g.used &^= mask })
+	h.FreeBeforeSweep(b.start, b.pages)
+}
+
+// MarkedBytes returns the size of the objects that are marked so far. Stopped.
+func (h *Heap) MarkedBytes() (bytes uint64) {
+	h.eachBlock(func(b *block) { bytes += uint64(b.markCount()) * uint64(b.slotSize) })
+	return bytes
 }

@@ -31,7 +31,9 @@ func (h *Heap) intact(object uintptr) bool {
 	ok := true
 	h.EachPointer(object, func(p uintptr) {
 		target, _ := h.Find(p)
-		ok = ok && p != Poison && (!h.Contains(p) || target != 0 && h.Marked(target))
+		page := (p - h.base) / PageSize
+		outside := !h.Contains(p) || h.ownerOf(p) == 0 && h.groupOf(page).used>>(page%groupPages)&1 != 0 // as in a stack
+		ok = ok && p != Poison && (outside || target != 0 && h.Marked(target))
 	})
 	return ok
 }

@@ -21,6 +21,7 @@ const (
 	SYS_CLONE             = 56
 	SYS_EXIT              = 60
 	SYS_FCNTL             = 72
+	SYS_GETRUSAGE         = 98
 	SYS_SIGALTSTACK       = 131
 	SYS_ARCH_PRCTL        = 158
 	SYS_GETTID            = 186
@@ -85,6 +86,7 @@ const (
 	// MaxErrno bounds the results that stand for errors. Any other negative number is a value.
 	MaxErrno = 4095
 
+	RUSAGE_THREAD = 1
 	F_GETFD       = 1
 	NS_GET_NSTYPE = 0xb703
 
@@ -136,6 +138,7 @@ const (
 // Keys of the auxiliary vector.
 const (
 	AT_NULL         = 0
+	AT_PHDR         = 3
 	AT_SECURE       = 23
 	AT_RANDOM       = 25
 	AT_SYSINFO_EHDR = 33
@@ -145,6 +148,11 @@ type Timespec struct{ Sec, Nsec int64 }
 
 //go:nosplit
 func TimespecOf(ns int64) Timespec { return Timespec{ns / 1e9, ns % 1e9} }
+
+type rusage struct {
+	_                    [16]int64
+	voluntarySwitches, _ int64
+}
 
 type PollFd struct {
 	Fd              int32

@@ -149,6 +149,15 @@ func ClockGettime(clock uintptr, t *Timespec) int {
 	return syscall3(SYS_CLOCK_GETTIME, clock, uintptr(unsafe.Pointer(t)), 0)
 }
 
+// Sleeps counts the times that the calling thread has blocked. It is 0 if the kernel will not say.
+//
+//go:nosplit
+func Sleeps() int64 {
+	var usage rusage
+	syscall3(SYS_GETRUSAGE, RUSAGE_THREAD, uintptr(unsafe.Pointer(&usage)), 0)
+	return usage.voluntarySwitches
+}
+
 // Affinity fills mask with the CPUs that the calling thread may use, and returns how many bytes it wrote.
 //
 //go:nosplit

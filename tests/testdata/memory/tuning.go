@@ -192,10 +192,19 @@ var _ = cases.Hidden("grow-at-once-then-sleep", func() {
 	time.Sleep(time.Hour)
 })
 
-var _ = cases.Hidden("grow-then-idle", func() {
-	touchAndDrop(megabyte)
+var _ = cases.Hidden("grow-at-once-then-read", func() {
+	touchAndDrop(256 * megabyte)
+	announceAndRead()
+})
+
+func announceAndRead() {
 	fmt.Println("idle")
 	os.Stdin.Read(make([]byte, 1))
+}
+
+var _ = cases.Hidden("grow-then-idle", func() {
+	touchAndDrop(megabyte)
+	announceAndRead()
 })
 
 var _ = cases.Add("garbage-stays-bounded", func() {

@@ -2,10 +2,12 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mote/mote/tests/internal/cases"
@@ -65,6 +67,74 @@ var _ = cases.Add("metrics", func() {
 	unknown := []metrics.Sample{{Name: "/gc/heap/nothing:bytes"}, {Name: "/godebug/non-default-behavior/nothing:events"}, {}}
 	metrics.Read(unknown)
 	fmt.Println(unknown[0].Value.Kind(), unknown[1].Value.Kind(), unknown[2].Value.Kind())
+})
+
+// Exporters take the names and boundaries as they find them, and dashboards rely on stock's.
+var _ = cases.Add("metric-names-and-boundaries", func() {
+	values := readAll()
+	for _, d := range metrics.All() {
+		if fmt.Print(d.Name); d.Kind == metrics.KindFloat64Histogram {
+			histogram := values[d.Name].Float64Histogram()
+			fmt.Print(len(histogram.Counts), histogram.Buckets)
+		}
+		fmt.Println()
+	}
+})
+
+func countFrom(v metrics.Value, least float64) (n uint64) {
+	histogram := v.Float64Histogram()
+	for i, count := range histogram.Counts {
+		if histogram.Buckets[i+1] > least {
+			n += count
+		}
+	}
+	return n
+}
+
+var _ = cases.Add("metrics-measure", func() {
+	const hold = 2 * time.Millisecond
+	runtime.GOMAXPROCS(1)
+	runtime.GC()
+	before := readAll()
+	var mu sync.Mutex
+	var wg sync.WaitGroup
+	for range 4 {
+		wg.Go(func() {
+			for range 16 {
+				mu.Lock()
+				time.Sleep(hold)
+				mu.Unlock()
+				for start := time.Now(); time.Since(start) < hold; {
+				}
+				runtime.Gosched()
+				sink = make([]byte, 5000)
+			}
+		})
+	}
+	wg.Wait()
+	runtime.ReadMemStats(new(runtime.MemStats))
+	time.Sleep(20 * time.Millisecond)
+	runtime.GC()
+	runtime.GC()
+	after := readAll()
+
+	seconds := func(class string) float64 { return after["/cpu/classes/"+class+":cpu-seconds"].Float64() }
+	parts := seconds("user") + seconds("idle") + seconds("gc/total") + seconds("scavenge/total")
+	fmt.Println(seconds("user") > 0.1, seconds("idle") > 0.01, math.Abs(parts/seconds("total")-1) < 0.02)
+	fmt.Println(after["/sync/mutex/wait/total:seconds"].Float64() > hold.Seconds())
+	for _, c := range []struct {
+		name  string
+		least float64
+		count uint64
+	}{
+		{"/sched/latencies:seconds", hold.Seconds() / 2, 1},
+		{"/sched/pauses/stopping/gc:seconds", 0, 2}, {"/sched/pauses/total/gc:seconds", 0, 2},
+		{"/sched/pauses/stopping/other:seconds", 0, 1}, {"/sched/pauses/total/other:seconds", 0, 1},
+		{"/gc/heap/allocs-by-size:bytes", 5000, 64}, {"/gc/heap/frees-by-size:bytes", 5000, 60},
+	} {
+		fmt.Println(c.name, countFrom(after[c.name], c.least)-countFrom(before[c.name], c.least) >= c.count)
+	}
+	fmt.Println(countFrom(after["/gc/heap/allocs-by-size:bytes"], 0) == after["/gc/heap/allocs:objects"].Uint64())
 })
 
 var _ = cases.Case{Name: "godebug-metric", Env: []string{"GODEBUG=panicnil=1"}, Run: func() {

@@ -322,3 +322,20 @@ var _ = cases.Add("preemption-grows-no-stack", func() {
 	<-done
 	fmt.Println("finished")
 })
+
+var _ = cases.Fatal("lock-inside-an-iterator", func() {
+	next, _ := iter.Pull(func(yield func(int) bool) {
+		runtime.LockOSThread()
+		yield(1)
+	})
+	syscall.Dup2(cases.Must(syscall.Open(os.DevNull, syscall.O_WRONLY, 0)), 2) // stock's message has addresses
+	fmt.Println("starting")
+	next()
+	fmt.Println("the lock was dropped")
+})
+
+var _ = cases.Fatal("thread-limit-below-the-count", func() {
+	together(2, func(int) { syscall.Nanosleep(&syscall.Timespec{Nsec: 1e6}, nil) })
+	debug.SetMaxThreads(1)
+	fmt.Println("still running")
+})

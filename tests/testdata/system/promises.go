@@ -56,6 +56,9 @@ var _ = cases.Hidden("unshare-user", func() {
 // The kernel lets only a process with one thread join these two kinds of namespace.
 var _ = cases.Hidden("setns", func() {
 	everydayWork()
+	if len(os.Args) > 3 {
+		runtime.LockOSThread()
+	}
 	for _, kind := range []string{"user", "mnt"} {
 		target := "/proc/" + os.Args[2] + "/ns/" + kind
 		want := cases.Must(os.Readlink(target))

@@ -30,6 +30,12 @@ func add(name string, small, large, operations int, work func(size, operations i
 	return once(name+"/large", func() int { return work(large, operations/divisor) })
 }
 
+// scale registers a load at a size and at ten times that, to show how its cost grows.
+func scale(name string, size int, work func(size int) int) bool {
+	once("load/"+name+"/1x", func() int { return work(size / divisor) })
+	return once("load/"+name+"/10x", func() int { return work(10 * size / divisor) })
+}
+
 func once(name string, work func() int) bool {
 	return cases.Add(name, func() {
 		fmt.Println(work())

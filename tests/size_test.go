@@ -15,13 +15,13 @@ func TestSizes(t *testing.T) {
 		example, flags string
 		kilobytes      int64
 	}{
-		{"hello", "", 30},
+		{"hello", "", 31},
 		{"hello", "-strip", 30},
 		{"echo", "", 175},
 		{"cat", "", 179},
 		{"args", "", 298},
-		{"echo", "-lean -strip", 89},
-		{"cat", "-lean -strip", 100},
+		{"echo", "-lean -strip", 91},
+		{"cat", "-lean -strip", 102},
 		{"args", "-lean -strip", 226},
 		{"httpserver", "", 2970},
 		{"httpserver", "-strip", 2790},

@@ -21,7 +21,7 @@ type command struct {
 }
 
 var commands = []command{
-	{"build", "[flags] [packages]", "compile packages, as go build does", buildFlags("build"), goVerb("build", (*build.Build).Go)},
+	{"build", "[flags] [packages]", "compile packages, as go build does", buildFlags("build") + multiDetails, goVerb("build", (*build.Build).Go)},
 	{"install", "[flags] [packages, or package@version]", "compile and install packages, as go install does", buildFlags("install"), goVerb("install", (*build.Build).Go)},
 	{"run", "[flags] package [arguments]", "compile a program and become it", buildFlags("run") + traceDetails, runProgram},
 	{"test", "[flags] [packages] [flags]", "test packages, as go test does", buildFlags("test"), goVerb("test", (*build.Build).Go)},
@@ -44,6 +44,12 @@ var commands = []command{
 	delegated("mod", "maintain a module, as go mod does", "", build.Plain),
 	delegated("work", "maintain a workspace, as go work does", "", build.Plain),
 }
+
+const multiDetails = `
+With -multi -o FILE, all the main packages become tools in one executable. It runs the
+one whose name it was started under, or else the one that its first argument names.
+"FILE -install DIR" makes a link for each.
+`
 
 const benchDetails = `Each package is built with mote and with stock Go. All the programs get the
 arguments, and take turns with a "floor" that does nothing but exit.

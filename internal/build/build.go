@@ -24,7 +24,7 @@ import (
 )
 
 // OwnSwitches are the flags that mote adds to the go command's.
-var OwnSwitches = []string{"check", "debug", "lean", "strip"}
+var OwnSwitches = []string{"check", "debug", "lean", "multi", "strip"}
 
 // A Build is one command line, checked and ready for the go command.
 type Build struct {
@@ -37,6 +37,8 @@ type Build struct {
 	userTags []string
 	check    bool
 	lean     bool
+	multi    bool
+	workDir  string // in which the go command is to make its own, if that matters
 	hooks    hook.Config
 }
 
@@ -159,10 +161,17 @@ func (b *Build) goWithExec(role hook.Role, rest []string) error {
 }
 
 func (b *Build) goWith(flags, rest []string) error {
+	if b.multi {
+		return b.goWithBox(flags)
+	}
 	packages, err := b.expandStandard(b.args.Packages)
 	if err != nil {
 		return err
 	}
+	return b.goOn(packages, flags, rest)
+}
+
+func (b *Build) goOn(packages, flags, rest []string) error {
 	// Ours come last, so that they replace the user's -exec, which the hooks then honour.
 	cmd, err := b.moteGo(b.verb, slices.Concat(b.plainFlags(), flags, packages, rest)...)
 	if err != nil {
@@ -189,6 +198,9 @@ func (b *Build) moteGo(verb string, args ...string) (*exec.Cmd, error) {
 	cmd := b.goCmd(b.goroot, verb, b.tags(), append([]string{"-toolexec=" + toolexec}, args...))
 	config, err := b.hooks.Setting()
 	cmd.Env = append(cmd.Env, config)
+	if b.workDir != "" {
+		cmd.Env = append(cmd.Env, "GOTMPDIR="+b.workDir)
+	}
 	return cmd, err
 }
 

@@ -18,6 +18,8 @@ func (b *Build) destination() (output.Place, error) {
 		name = strings.TrimSuffix(filepath.Base(b.args.Packages[0]), ".go")
 	}
 	switch {
+	case b.multi && (file == "" || strings.HasSuffix(file, "/") || isDir(file)):
+		return output.Place{}, errors.New("-multi writes one file; name it with -o")
 	case b.verb == "install" && slices.ContainsFunc(b.args.Packages, b.isOwnCommand):
 		return output.Place{}, errors.New("installing Go's own commands would overwrite the toolchain; use mote build -o")
 	case b.verb == "install":

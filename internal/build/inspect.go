@@ -57,23 +57,31 @@ func (b Build) Report(scratch, why string) (name string, report *link.Report, er
 	if err == nil {
 		err = json.Unmarshal(encoded, &report)
 	}
+	if b.multi {
+		return "box", report, err
+	}
 	return filepath.Base(path), report, err
 }
 
-// StockSize returns the size of the same program on the stock runtime. To be fair,
-// it too goes without symbols and DWARF, unless the build is for debugging.
+// StockSize returns the size of the same program on the stock runtime, or of a box's tools together.
+// To be fair, they too go without symbols and DWARF, unless the build is for debugging.
 func (b *Build) StockSize(scratch string) (int, error) {
 	output, ldflags := filepath.Join(scratch, "stock"), "-s -w"
 	if b.hooks.Mode.Debug {
 		ldflags = ""
 	}
-	flags := []string{"-o=" + output, "-ldflags=" + b.settings.Get("ldflags") + " " + ldflags}
+	flags := []string{"-o=" + output + "/", "-ldflags=" + b.settings.Get("ldflags") + " " + ldflags}
 	if err := runInForeground(b.stockGo("build", slices.Concat(b.plainFlags(), flags, b.args.Packages)...)); err != nil {
 		return 0, err
 	}
-	info, err := os.Stat(output)
-	if err != nil {
-		return 0, err
+	programs, err := os.ReadDir(output)
+	total := 0
+	for _, program := range programs {
+		info, err := program.Info()
+		if err != nil {
+			return 0, err
+		}
+		total += int(info.Size())
 	}
-	return int(info.Size()), nil
+	return total, err
 }

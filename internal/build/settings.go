@@ -4,6 +4,7 @@ package build
 // command line, which wins, or in GOFLAGS.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -22,7 +23,7 @@ func (b *Build) readSettings() (err error) {
 	if err := refuseUnsupported(b.settings); err != nil {
 		return err
 	}
-	for name, on := range map[string]*bool{"check": &b.check, "lean": &b.lean, "debug": &b.hooks.Mode.Debug, "strip": &b.hooks.Mode.Strip} {
+	for name, on := range map[string]*bool{"check": &b.check, "lean": &b.lean, "multi": &b.multi, "debug": &b.hooks.Mode.Debug, "strip": &b.hooks.Mode.Strip} {
 		if *on, err = b.args.Flags.On(name); err != nil {
 			return err
 		}
@@ -36,7 +37,7 @@ func (b *Build) readSettings() (err error) {
 	if err := b.configureHooks(); err != nil {
 		return err
 	}
-	return b.checkHost()
+	return cmp.Or(b.checkMulti(), b.checkHost())
 }
 
 // readTags gathers the settings, and from them the user's build tags.

@@ -49,6 +49,7 @@ type Config struct {
 	Overridden  []string // the names of the variables that mote sets for the go command
 	UserEnv     []string // the user's settings of those, as NAME=value
 	Cache       cache.Cache
+	Box         Box
 	Output      output.Place
 	Reply       string // the file in which Keep leaves the program's lasting path, and Locate the tool's
 }

@@ -64,13 +64,9 @@ func (c *Config) link(command []string) error {
 
 func (c *Config) linkHere(args []string) error {
 	debug.SetGCPercent(-1) // nearly all that is allocated stays in use until the process ends
-	flags, err := link.ParseFlags(args)
+	flags, err := parseLink(os.Getenv("TOOLEXEC_IMPORTPATH"), args)
 	if err != nil {
 		return err
-	}
-	const cgo = "runtime/cgo"
-	if flags.Imports(cgo) && os.Getenv("TOOLEXEC_IMPORTPATH") != cgo+".test" {
-		return fmt.Errorf("package %s needs cgo, which is not supported; drop the import, or use go build", cgo)
 	}
 	if flags.CPUProfile != "" {
 		stop, err := startProfile(flags.CPUProfile)
@@ -80,6 +76,9 @@ func (c *Config) linkHere(args []string) error {
 		defer stop()
 	}
 	opts := link.Options{Mode: c.Mode, Flags: flags, GOROOT: c.StockGOROOT, SourceRoot: os.Getenv("GOROOT"), Log: os.Stdout}
+	if err := c.Box.join(&opts); err != nil {
+		return err
+	}
 	if c.Inquiry.File == "" {
 		return link.Link(opts)
 	}
@@ -92,6 +91,16 @@ func (c *Config) linkHere(args []string) error {
 		return err
 	}
 	return os.WriteFile(c.Inquiry.File, encoded, 0o600)
+}
+
+// parseLink reads the command line that links a main package.
+func parseLink(importPath string, args []string) (link.Flags, error) {
+	const cgo = "runtime/cgo"
+	flags, err := link.ParseFlags(args)
+	if err == nil && flags.Imports(cgo) && importPath != cgo+".test" {
+		err = fmt.Errorf("package %s needs cgo, which is not supported; drop the import, or use go build", cgo)
+	}
+	return flags, err
 }
 
 func startProfile(path string) (stop func(), err error) {

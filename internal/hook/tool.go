@@ -53,6 +53,8 @@ func (c *Config) runTool(command []string) error {
 	switch {
 	case slices.Contains([]string{"asm", "compile", "link"}, tool) && slices.Equal(command[1:], []string{"-V=full"}):
 		return c.identify(tool, command)
+	case tool == "link" && c.Box.ID == Noting:
+		return c.Box.note(command)
 	case tool == "link":
 		if err := c.link(command); err != nil {
 			return err
@@ -117,7 +119,7 @@ func (c *Config) identify(tool string, command []string) error {
 	case "compile":
 		id += fmt.Sprint(" mote ", noBarriers, smallMapsApart, runtimeRules)
 	case "link":
-		id += fmt.Sprintf(" mote %s %+v", c.LinkerID, c.Mode)
+		id += fmt.Sprintf(" mote %s %+v", c.LinkerID, c.Mode) + c.Box.ID
 	}
 	_, err = fmt.Println(id)
 	return err

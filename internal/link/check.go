@@ -70,7 +70,7 @@ func (l *linker) doubtfulReferences() []reference {
 
 func (l *linker) describeUndefined(r reference) string {
 	name := r.Target.Name
-	if name == "main.main" {
+	if name == known.Main {
 		return "function main is undeclared in the main package"
 	}
 	problem := fmt.Sprintf("package %s: %s refers to %s, which is not defined", r.from.Package(), r.from.Name, name)

@@ -31,16 +31,25 @@ func (l *linker) setStrings() error {
 	l.strings = defaults
 	l.buildInfo = l.program.Make("go:buildinfo", object.Constant, buildInfo(l.strings[known.Version], l.moduleInfo))
 	for _, name := range slices.Sorted(maps.Keys(l.strings)) {
-		v := l.program.Lookup(name, object.ABI0)
-		if v == nil || !v.Def.Type().Exists() {
-			delete(l.strings, name) // no error, so that one set of flags serves several programs
-		} else if t := v.Def.Type().Name(); t != "type:string" {
-			return fmt.Errorf("%s: cannot set with -X: not a var of type string (%s)", name, t)
+		if v, err := stringVariable(l.program.Find(name, object.ABI0)); err != nil {
+			return err
+		} else if v == nil {
+			delete(l.strings, name)
 		} else {
 			v.SetRelocs(nil)
 		}
 	}
 	return nil
+}
+
+// stringVariable returns the variable that -X names. If there is none, that is no error, so that one set of flags serves several programs.
+func stringVariable(d object.Definition) (*object.Symbol, error) {
+	if !d.Exists() || !d.Type().Exists() {
+		return nil, nil
+	} else if t := d.Type().Name(); t != "type:string" {
+		return nil, fmt.Errorf("%s: cannot set with -X: not a var of type string (%s)", d.Name(), t)
+	}
+	return d.Symbol(), nil
 }
 
 const buildInfoAlign = 16

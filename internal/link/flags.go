@@ -3,7 +3,6 @@
 package link
 
 import (
-	"encoding/hex"
 	"errors"
 	"flag"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/mote/mote/internal/link/known"
+	"github.com/mote/mote/internal/link/object"
 )
 
 // Flags are a parsed command line.
@@ -112,22 +112,8 @@ func (f *Flags) setString(definition string) error {
 	if !hasValue || dot < 0 {
 		return errors.New("it takes the form importpath.name=value")
 	}
-	f.strings[symbolPrefix(variable[:dot])+variable[dot:]] = value
+	f.strings[object.SymbolPrefix(variable[:dot])+variable[dot:]] = value
 	return nil
-}
-
-// symbolPrefix spells an import path as the names of symbols do, where the first dot after the last slash ends it.
-func symbolPrefix(path string) string {
-	var prefix []byte
-	lastElement := strings.LastIndexByte(path, '/') + 1
-	for i, c := range []byte(path) {
-		if c <= ' ' || c >= 0x7f || c == '%' || c == '"' || c == '.' && i >= lastElement {
-			prefix = hex.AppendEncode(append(prefix, '%'), []byte{c})
-		} else {
-			prefix = append(prefix, c)
-		}
-	}
-	return string(prefix)
 }
 
 func (f *Flags) readImportConfig(path, mainArchive string) error {

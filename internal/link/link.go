@@ -36,6 +36,7 @@ type Options struct {
 	Log        io.Writer
 
 	rules reach.Options
+	tools []Tool // if the executable is a box
 }
 
 // A linker holds what the passes have found so far.
@@ -72,11 +73,13 @@ func run(opts Options) (_ *linker, err error) {
 		run  func() error
 	}{
 		{"load", l.load},
+		{"redirect main", l.redirectMain},
 		{"set strings", l.setStrings},
 		{"reach", l.reach},
 		{"share stack checks", l.shareTrailers},
 		{"keep masks", l.keepLongMasks},
 		{"cut", l.cut},
+		{"define tools", l.defineTools},
 		{"define", l.define},
 		{"check references", l.checkReferences},
 		{"check linknames", l.checkLinknames},
@@ -101,7 +104,7 @@ func run(opts Options) (_ *linker, err error) {
 
 func (l *linker) load() (err error) {
 	l.program, err = object.Load(l.archives, object.Options{
-		GOROOT: l.GOROOT, SourceRoot: l.SourceRoot,
+		GOROOT: l.GOROOT, SourceRoot: l.SourceRoot, Tools: l.toolPaths(),
 		DebugInfo: l.Debug, CompareCopies: l.strictDups > 1,
 	})
 	if err != nil {
@@ -122,6 +125,9 @@ func (l *linker) reach() error {
 	l.rules.Unpruned = !l.prune
 	l.rules.Explain = l.rules.Explain || l.dumpCauses || l.trackingVariable != ""
 	l.search = reach.Run(l.program, l.entry, l.rules)
+	if err := l.reachTools(); err != nil {
+		return err
+	}
 	l.live = l.program.Live()
 	if l.dumpCauses {
 		l.printCauses()

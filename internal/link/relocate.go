@@ -72,7 +72,7 @@ const readAhead = 8
 func (l *linker) addTables() error {
 	profiler := l.program.Func(known.CPUProfiler)
 	l.tables = tables.Build(&tables.Input{
-		Program: l.program, Variables: l.variables, Code: l.code, Constants: l.constants, Inits: l.search.Inits(), Start: l.constantsEnd,
+		Program: l.program, Variables: l.variables, Code: l.code, Constants: l.constants, Inits: l.search.Inits(l.program.Package("main")), Start: l.constantsEnd,
 	}, tables.Options{Strip: l.Strip, Debug: l.Debug, EveryPosition: profiler != nil && profiler.Live})
 	if end := l.tablesEnd(); -end%pageSize < readAhead {
 		l.tables.Bytes = append(l.tables.Bytes, make([]byte, readAhead)...)

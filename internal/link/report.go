@@ -78,7 +78,7 @@ func (l *linker) account() (uses []Use) {
 		for _, s := range symbols {
 			if name := family(s); s.Addr < l.fileVariablesEnd || s.Addr >= l.executable.addr {
 				if name == "" {
-					name = funcs.ShortName(s.Name)
+					name = funcs.ShortName(s.Label())
 				}
 				claim(section, name, s.Size)
 			}
@@ -110,8 +110,8 @@ func (r *Report) explain(l *linker, name string) {
 	}
 	for _, link := range l.search.Why(symbol) {
 		// A function and the wrapper for its other calling convention share a name.
-		if len(r.Chain) == 0 || r.Chain[len(r.Chain)-1].Symbol != link.Symbol.Name {
-			r.Chain = append(r.Chain, Step{link.Symbol.Name, link.Note})
+		if len(r.Chain) == 0 || r.Chain[len(r.Chain)-1].Symbol != link.Symbol.Label() {
+			r.Chain = append(r.Chain, Step{link.Symbol.Label(), link.Note})
 		}
 	}
 }
@@ -122,9 +122,9 @@ func (l *linker) findLive(name string) (*object.Symbol, error) {
 	var similar []string
 	for _, s := range l.live {
 		switch {
-		case s.Name == name:
+		case s.Name == name || s.Label() == name:
 			return s, nil
-		case funcs.ShortName(s.Name) == name:
+		case funcs.ShortName(s.Label()) == name:
 			if instance == nil || s.Name < instance.Name {
 				instance = s
 			}

@@ -69,7 +69,7 @@ func Build(program *object.Program, code, data []*object.Symbol, typesStart uint
 	if slices.Contains(program.Release.Experiments, "dwarf5") {
 		b.version = 5
 	}
-	b.types = types{builder: b, start: typesStart, entries: map[string]*typeEntry{}}
+	b.types = types{builder: b, start: typesStart, entries: map[typeKey]*typeEntry{}}
 	b.withListHeaders(func() {
 		for _, u := range gatherUnits(program, code, data) {
 			b.writeUnit(u)
@@ -138,6 +138,7 @@ const typePrefix, entryPrefix = "type:", "go:info."
 
 func (b *builder) relocate(p placement) {
 	defer p.symbol.Def.File.Blame()
+	b.types.user = p.unit.file.Package
 	out := p.in.bytes[b.offsets[p.symbol]:][:len(p.symbol.Data)]
 	for _, r := range p.symbol.Relocs() {
 		if r.Width == 0 {

@@ -16,16 +16,24 @@ import (
 // A typeEntry can be referred to before it is written.
 type typeEntry struct {
 	name   string
+	user   *object.Package // the tool whose type it is, if any
 	offset int
 	write  func()
 }
 
 type types struct {
 	*builder
-	start   uint64 // of the descriptors
-	entries map[string]*typeEntry
+	start   uint64          // of the descriptors
+	user    *object.Package // the package whose names are being looked up
+	entries map[typeKey]*typeEntry
 	pending []*typeEntry
 	uses    []typeUse
+}
+
+// A typeKey tells apart the types of one name that several main packages have.
+type typeKey struct {
+	name string
+	user *object.Package
 }
 
 // A typeUse is a place that is to hold an entry's offset.
@@ -42,13 +50,14 @@ func (b *builder) writeTypeUnit(data []*object.Symbol) {
 	}
 	for _, s := range data {
 		if s.Is(object.Type) { // an interface or a generic function's dictionary may hold it
+			t.user = s.Def.File.Package
 			t.of(s.Descriptor())
 		}
 	}
 	b.withUnitHeader("runtime", new(unit), func() {
 		for i := 0; i < len(t.pending); i++ {
 			e := t.pending[i]
-			e.offset = len(b.info.bytes)
+			e.offset, t.user = len(b.info.bytes), e.user
 			e.write()
 		}
 	})
@@ -59,16 +68,20 @@ func (b *builder) writeTypeUnit(data []*object.Symbol) {
 
 // entry returns the one of a name. If that is new, write will write it.
 func (t *types) entry(name string, write func()) *typeEntry {
-	e := t.entries[name]
+	key := typeKey{name: name}
+	if t.user.HasOwn(name) {
+		key.user = t.user
+	}
+	e := t.entries[key]
 	if e == nil {
-		e = &typeEntry{name: name, write: write}
-		t.entries[name], t.pending = e, append(t.pending, e)
+		e = &typeEntry{name: name, user: key.user, write: write}
+		t.entries[key], t.pending = e, append(t.pending, e)
 	}
 	return e
 }
 
 func (t *types) descriptor(name string) object.Descriptor {
-	return object.Descriptor{Definition: t.program.Find(typePrefix+name, object.ABI0)}
+	return object.Descriptor{Definition: t.program.FindFor(t.user, typePrefix+name, object.ABI0)}
 }
 
 func (t *types) named(name string) *typeEntry {

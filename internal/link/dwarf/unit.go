@@ -56,14 +56,15 @@ func (b *builder) writeUnit(u *unit) {
 	for _, f := range u.functions {
 		shorten(f, aux(f, object.AuxDWARFEntry), aux(f, object.AuxDWARFLines))
 	}
-	pkg := u.file.Package.Path
+	pkg := u.file.Package.CompiledAs()
+	b.types.user = u.file.Package
 	b.withUnitHeader(pkg, u, func() {
 		for _, f := range u.functions {
 			b.place(aux(f, object.AuxDWARFEntry), &b.info, u)
 			b.place(aux(f, object.AuxDWARFRanges), &b.ranges, u)
 			b.place(aux(f, object.AuxDWARFLocations), &b.locations, u)
 		}
-		b.place(b.program.Lookup("go:constinfo."+pkg, object.ABI0), &b.info, u)
+		b.place(b.program.FindFor(u.file.Package, "go:constinfo."+pkg, object.ABI0).Symbol(), &b.info, u)
 		for _, v := range u.variables {
 			b.place(aux(v, object.AuxDWARFEntry), &b.info, u)
 		}
@@ -88,7 +89,9 @@ const addressesHeaderSize = 8
 // withUnitHeader writes a unit around the entries that contents does.
 func (b *builder) withUnitHeader(pkg string, u *unit, contents func()) {
 	const compileUnit, languageGo = 1, 0x16
-	about := func(what string) string { return string(b.program.Find("go:cuinfo."+what+"."+pkg, object.ABI0).Data()) }
+	about := func(what string) string {
+		return string(b.program.FindFor(b.types.user, "go:cuinfo."+what+"."+pkg, object.ABI0).Data())
+	}
 	producer := "Go cmd/compile " + b.program.Release.Version
 	if flags := about("producer"); flags != "" {
 		producer += "; " + flags

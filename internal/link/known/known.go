@@ -21,6 +21,17 @@ const (
 	WriteHeapDump = "runtime/debug.WriteHeapDump"
 )
 
+// Main is the function that the runtime calls last.
+const Main = "main.main"
+
+// What rt0/box.go has for an executable with several tools.
+const (
+	BoxEntry       = "_rt0_box"
+	BoxTools       = "runtime.boxTools"
+	ToolMain       = "runtime.toolMain"
+	JumpToToolMain = "runtime.jumpToToolMain"
+)
+
 // Functions that the unwinder singles out.
 const (
 	Gopanic         = "runtime.gopanic"

@@ -18,6 +18,7 @@ type Package struct {
 	Files   []*File // the compiler's comes first
 	Foreign []Foreign
 
+	tool      int    // counts from 1 if this is one of several main packages
 	toolchain string // the first line of its objects: the target, the release and the experiments
 }
 

@@ -54,6 +54,8 @@ func (d Definition) hashed() bool {
 func (d Definition) winner() Definition {
 	switch {
 	case d.File == nil:
+	case d.File.Package.tool != 0:
+		return d.winnerInTool()
 	case !d.Exists():
 		if found := d.File.program.Find(d.Name(), d.ABI()); found.File != nil {
 			return found

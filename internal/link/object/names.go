@@ -7,12 +7,14 @@ package object
 
 import (
 	"bytes"
+	"encoding/hex"
 	"fmt"
 	"hash/maphash"
 	"maps"
 	"math/bits"
 	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/mote/mote/internal/link/parallel"
 )
@@ -20,6 +22,20 @@ import (
 type name struct {
 	text string
 	abi  ABI
+}
+
+// SymbolPrefix spells an import path as the names of symbols do, where the first dot after the last slash ends it.
+func SymbolPrefix(path string) string {
+	var prefix []byte
+	lastElement := strings.LastIndexByte(path, '/') + 1
+	for i, c := range []byte(path) {
+		if c <= ' ' || c >= 0x7f || c == '%' || c == '"' || c == '.' && i >= lastElement {
+			prefix = hex.AppendEncode(append(prefix, '%'), []byte{c})
+		} else {
+			prefix = append(prefix, c)
+		}
+	}
+	return string(prefix)
 }
 
 type nameTable struct {
@@ -66,7 +82,7 @@ func (t *nameTable) definition(s *slot) Definition {
 	return Definition{t.files[s.file], s.number}
 }
 
-func (d Definition) name() name { return name{d.Name(), d.ABI()} }
+func (d Definition) name() name { return d.File.Package.privateName(name{d.Name(), d.ABI()}) }
 
 func (t *nameTable) find(n name) Definition {
 	return t.definition(t.probe(t.hash(n), func(d Definition) bool { return d.name() == n }))

@@ -20,6 +20,8 @@ type Options struct {
 	SourceRoot    string // what $GOROOT stands for in the names of source files, if anything
 	DebugInfo     bool   // symbols that only DWARF needs can be found by name
 	CompareCopies bool   // the copies of a symbol in several packages must be equal
+
+	Tools []string // the import paths of several main packages, in place of "main"
 }
 
 // A Program is a main package and all that it imports.
@@ -27,6 +29,7 @@ type Program struct {
 	Release  *Release
 	Packages []*Package // each after its imports, starting with the runtime's
 	Files    []*File    // in the same order
+	Mains    []*Package // one, or each tool
 
 	byPath    map[string]*Package
 	names     nameTable
@@ -50,7 +53,7 @@ type builtin struct {
 func Load(archives map[string]string, opts Options) (_ *Program, err error) {
 	defer Catch(&err)
 	p := &Program{byPath: map[string]*Package{}, byContent: map[contentHash]*Symbol{}, missing: map[name]*Symbol{}}
-	if err := p.readPackages(archives); err != nil {
+	if err := p.readPackages(archives, opts.Tools); err != nil {
 		return nil, err
 	}
 	parallel.All(p.Files, func(f *File) {
@@ -61,13 +64,18 @@ func Load(archives map[string]string, opts Options) (_ *Program, err error) {
 	if err := Problems(p.names.fill(p.Files, opts)); err != nil {
 		return nil, err
 	}
+	for _, path := range opts.Tools {
+		if err := Problems(p.checkTool(p.byPath[path])); err != nil {
+			return nil, err
+		}
+	}
 	for _, n := range p.Release.builtins(opts.GOROOT) {
 		p.builtins = append(p.builtins, builtin{n, p.names.find(n)})
 	}
 	return p, nil
 }
 
-func (p *Program) readPackages(archives map[string]string) (err error) {
+func (p *Program) readPackages(archives map[string]string, tools []string) (err error) {
 	paths := slices.Sorted(maps.Keys(archives))
 	read := make(map[string]*Package, len(paths))
 	for _, path := range paths {
@@ -78,7 +86,11 @@ func (p *Program) readPackages(archives map[string]string) (err error) {
 	if i := slices.IndexFunc(errs, func(err error) bool { return err != nil }); i >= 0 {
 		return errs[i]
 	}
-	for _, root := range []string{"runtime", "main"} {
+	roots := []string{"runtime", "main"}
+	if len(tools) > 0 {
+		roots = append(roots[:1], tools...)
+	}
+	for _, root := range roots {
 		if read[root] == nil {
 			return fmt.Errorf("the import configuration has no package %s", root)
 		}
@@ -86,8 +98,15 @@ func (p *Program) readPackages(archives map[string]string) (err error) {
 	if p.Release, err = releaseOf(read["runtime"].toolchain); err != nil {
 		return fmt.Errorf("package runtime: %w", err)
 	}
-	if err := errors.Join(p.add(read["runtime"], read), p.add(read["main"], read)); err != nil {
-		return err
+	for i, path := range tools {
+		read[path].tool = i + 1
+	}
+	for _, root := range roots {
+		if err := p.add(read[root], read); err != nil {
+			return err
+		} else if root != "runtime" {
+			p.Mains = append(p.Mains, read[root])
+		}
 	}
 	return nil
 }

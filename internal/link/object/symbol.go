@@ -243,10 +243,12 @@ func (d Definition) findSymbol() *Symbol {
 type contentHash struct {
 	sum   [hashSize]byte
 	short bool // the sum is the contents
+	owner int  // see Definition.owner
 }
 
 func (d Definition) contentHash() (hash contentHash) {
 	f := d.File
+	hash.owner = d.owner()
 	if hash.short = d.number < f.first[blockHashedDefs]; hash.short {
 		copy(hash.sum[:], f.block(blockShortHashes)[shortHashSize*(d.number-f.first[blockShortHashedDefs]):][:shortHashSize])
 	} else {

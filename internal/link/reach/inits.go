@@ -4,6 +4,7 @@ package reach
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -19,15 +20,23 @@ type initialiser struct {
 	sleeping []*effects.Statement // optional, and so far unwanted; their relocations are weak meanwhile
 }
 
-// findInits lists the initialisers in the order that the language prescribes.
+// findInits lists each main package's initialisers in the order that the language prescribes.
 func (s *Search) findInits() {
-	done, analysis := map[*object.Symbol]bool{}, effects.NewAnalysis()
-	for _, root := range []string{"runtime..inittask", "main..inittask"} {
-		for _, task := range schedule(s.program.Lookup(root, object.ABI0), done) {
+	analysis, found := effects.NewAnalysis(), map[*object.Symbol]*initialiser{}
+	ofRuntime := map[*object.Symbol]bool{}
+	first := schedule(s.program.Lookup("runtime..inittask", object.ABI0), ofRuntime)
+	s.initsOf = map[*object.Package][]*initialiser{}
+	for _, main := range s.program.Mains {
+		root := s.program.FindFor(main, "main..inittask", object.ABI0).Symbol()
+		for _, task := range slices.Concat(first, schedule(root, maps.Clone(ofRuntime))) {
 			for _, r := range task.Relocs() {
-				if r.Kind == object.Address {
-					s.addInit(r.Target, analysis)
+				if r.Kind != object.Address {
+					continue
 				}
+				if found[r.Target] == nil {
+					found[r.Target] = s.addInit(r.Target, analysis)
+				}
+				s.initsOf[main] = append(s.initsOf[main], found[r.Target])
 			}
 		}
 	}
@@ -71,7 +80,7 @@ func schedule(root *object.Symbol, done map[*object.Symbol]bool) (order []*objec
 	return order
 }
 
-func (s *Search) addInit(function *object.Symbol, analysis *effects.Analysis) {
+func (s *Search) addInit(function *object.Symbol, analysis *effects.Analysis) *initialiser {
 	init := &initialiser{function: function}
 	if !s.Unpruned {
 		init.Summary = analysis.Initialiser(function)
@@ -88,6 +97,7 @@ func (s *Search) addInit(function *object.Symbol, analysis *effects.Analysis) {
 	if !init.Optional {
 		s.run(init, cause{note: "a package initialiser"})
 	}
+	return init
 }
 
 func (s *Search) run(init *initialiser, why cause) {
@@ -125,15 +135,15 @@ func (s *Search) wakeInits() {
 	}
 }
 
-// Inits returns the functions to run before main, in order.
-func (s *Search) Inits() []*object.Symbol {
+// Inits returns the functions to run before a package's main, in order. For nil, they are only the gates'.
+func (s *Search) Inits(main *object.Package) []*object.Symbol {
 	var before, packages, after []*object.Symbol
 	for _, g := range s.gates.ofRuntime {
 		if g.isOpen {
 			before, after = append(before, g.before), append(after, g.after)
 		}
 	}
-	for _, init := range s.inits {
+	for _, init := range s.initsOf[main] {
 		if init.runs {
 			packages = append(packages, init.function)
 		}

@@ -34,6 +34,7 @@ type Search struct {
 	methods   methods
 	gates     gates
 	inits     []*initialiser
+	initsOf   map[*object.Package][]*initialiser // each main package's, in the order to run them
 	causes    map[step]cause
 
 	facts       facts

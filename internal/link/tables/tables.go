@@ -102,7 +102,7 @@ func (t *Tables) addRecords(batches []*batch) (index []byte) {
 			if (b.first+i)%table.GroupSize == 0 {
 				index = le.AppendUint64(index, function.Addr|addr<<32)
 			}
-			addr, t.Parts = addr+uint64(size), append(t.Parts, Part{function.Name, size})
+			addr, t.Parts = addr+uint64(size), append(t.Parts, Part{function.Label(), size})
 		}
 		t.Bytes, t.Digest = append(t.Bytes, b.encoded...), append(t.Digest, b.digest[:]...)
 	}

@@ -141,6 +141,7 @@ func (l *linker) layOut() error {
 	}
 	for _, symbols := range p.members {
 		order(symbols)
+		l.gatherCommon(symbols)
 	}
 	if err := p.placeSegments(); err != nil {
 		return err

@@ -133,14 +133,15 @@ type boxWriter struct {
 }
 
 func (w boxWriter) constant(name string, r record) *object.Symbol {
-	s := w.program.Make(name, object.Constant, r.data, r.relocs...)
+	s := w.make(name, object.Constant, r.data)
+	s.SetRelocs(r.relocs)
 	s.Align = 8
 	return s
 }
 
 func (w boxWriter) text(text string) *object.Symbol {
 	if w.texts[text] == nil {
-		w.texts[text] = w.program.Make("go:box.string", object.Constant, []byte(text))
+		w.texts[text] = w.make("go:box.string", object.Constant, []byte(text))
 	}
 	return w.texts[text]
 }

@@ -18,6 +18,13 @@ import (
 
 var le = binary.LittleEndian
 
+// make adds a symbol of the linker's own.
+func (l *linker) make(name string, kind object.Kind, data []byte) *object.Symbol {
+	s := object.Make(name, kind, data)
+	l.live = append(l.live, s)
+	return s
+}
+
 // setStrings checks the variables of -X, and takes away their old values before the search can follow those.
 func (l *linker) setStrings() error {
 	defaults := map[string]string{known.Version: l.program.Release.BuildVersion()}
@@ -29,7 +36,7 @@ func (l *linker) setStrings() error {
 	}
 	maps.Copy(defaults, l.strings)
 	l.strings = defaults
-	l.buildInfo = l.program.Make("go:buildinfo", object.Constant, buildInfo(l.strings[known.Version], l.moduleInfo))
+	l.buildInfo = l.make("go:buildinfo", object.Constant, buildInfo(l.strings[known.Version], l.moduleInfo))
 	for _, name := range slices.Sorted(maps.Keys(l.strings)) {
 		if v, err := stringVariable(l.program.Find(name, object.ABI0)); err != nil {
 			return err
@@ -67,7 +74,7 @@ func buildInfo(version, moduleInfo string) []byte {
 
 // keepLongMasks links those pointer masks of stack objects that are too long to be copied into the tables.
 func (l *linker) keepLongMasks() error {
-	found := parallel.Batches(l.live, func(symbols []*object.Symbol) (masks []object.Definition) {
+	found := parallel.Batches(l.search.Live(), func(symbols []*object.Symbol) (masks []object.Definition) {
 		for _, s := range symbols {
 			if s.Kind == object.Code {
 				masks = append(masks, funcs.ObjectMasks(s.Def, table.MaxInlineMask)...)
@@ -88,7 +95,7 @@ func (l *linker) define() error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(l.strings)) {
 		if v := l.program.Lookup(name, object.ABI0); v.Live {
-			setString(v, l.program.Make(name+".str", object.Constant, []byte(l.strings[name])), 0)
+			setString(v, l.make(name+".str", object.Constant, []byte(l.strings[name])), 0)
 		}
 	}
 	if v := l.program.Lookup(known.ModuleInfo, object.ABI0); v != nil && v.Live {
@@ -96,7 +103,6 @@ func (l *linker) define() error {
 	}
 	l.defineModuleData()
 	l.defineFIPSInfo()
-	l.live = l.program.Live()
 	return nil
 }
 
@@ -120,7 +126,7 @@ func (l *linker) defineMarkers() {
 			s.Kind, s.Size = object.Marker, 0
 			return s
 		}
-		return l.program.Make(name, object.Marker, nil)
+		return l.make(name, object.Marker, nil)
 	}
 	l.markers = map[known.Range]bounds{}
 	for _, r := range known.Ranges {

@@ -6,6 +6,7 @@
 package link
 
 import (
+	"bufio"
 	"crypto/sha256"
 	"debug/elf"
 	"encoding/binary"
@@ -47,12 +48,11 @@ func (f *elfFile) add(piece []byte, align uint64) uint64 {
 }
 
 func (f *elfFile) writeTo(w io.Writer) error {
+	buffered := bufio.NewWriterSize(w, 1<<16)
 	for _, piece := range f.pieces {
-		if _, err := w.Write(piece); err != nil {
-			return err
-		}
+		buffered.Write(piece) // an error stays, for Flush
 	}
-	return nil
+	return buffered.Flush()
 }
 
 // encode returns the bytes of ELF structures, for which encoding cannot fail.
@@ -124,7 +124,9 @@ func (l *linker) addHeaders() error {
 	f.add(l.writable.bytes, 1)
 	f.add(make([]byte, l.executable.offset-f.size), 1)
 	f.add(l.executable.bytes, 1)
-	f.add(l.tables.Bytes, 1)
+	for _, part := range l.tables.Parts {
+		f.add(part.Bytes, 1)
+	}
 	if l.Debug {
 		f.add(l.debug.loaded, debugAlign)
 	}

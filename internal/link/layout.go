@@ -14,11 +14,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math/bits"
 	"slices"
 
 	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/link/object"
+	"github.com/mote/mote/internal/link/parallel"
 	"github.com/mote/mote/internal/link/x86"
 )
 
@@ -131,6 +133,7 @@ func (p *placer) placeOne(s *object.Symbol) {
 
 func (l *linker) layOut() error {
 	p := placer{linker: l, members: map[*known.Range][]*object.Symbol{}}
+	l.program.Sort(l.live)
 	for _, s := range l.live {
 		if r := rangeOf(s); r != nil && s != l.buildInfo {
 			if s.Kind == object.Code && s.Size == 0 { // the tables find a function by its address
@@ -139,10 +142,11 @@ func (l *linker) layOut() error {
 			s.Align, p.members[r] = l.alignment(s), append(p.members[r], s)
 		}
 	}
-	for _, symbols := range p.members {
-		order(symbols)
-		l.gatherCommon(symbols)
-	}
+	lists := slices.Collect(maps.Values(p.members))
+	parallel.Each(len(lists), func(i int) {
+		order(lists[i])
+		l.gatherCommon(lists[i])
+	})
 	if err := p.placeSegments(); err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ type linker struct {
 	program *object.Program
 	entry   *object.Symbol
 	search  *reach.Search
-	live    []*object.Symbol
+	live    []*object.Symbol // until the cut, only those that the linker has made
 
 	markers   map[known.Range]bounds
 	buildInfo *object.Symbol
@@ -128,7 +128,6 @@ func (l *linker) reach() error {
 	if err := l.reachTools(); err != nil {
 		return err
 	}
-	l.live = l.program.Live()
 	if l.dumpCauses {
 		l.printCauses()
 	}
@@ -136,7 +135,8 @@ func (l *linker) reach() error {
 }
 
 func (l *linker) cut() error {
-	l.search.Cut(l.program.Live())
+	l.search.Cut()
+	l.live = append(l.search.Live(), l.live...)
 	return nil
 }
 

@@ -5,7 +5,6 @@ package link
 import (
 	"crypto/sha256"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/mote/mote/internal/link/known"
@@ -41,6 +40,10 @@ const goroutineSlot = -8
 // emit writes a symbol's final bytes.
 func (l *linker) emit(s *object.Symbol, out []byte) {
 	copy(out, s.Data)
+	if s.Kind == object.Code {
+		finishTrailer(s, out)
+		s.Data = out
+	}
 	for _, r := range s.Relocs() {
 		if r.Width == 0 {
 			continue
@@ -75,7 +78,7 @@ func (l *linker) addTables() error {
 		Program: l.program, Variables: l.variables, Code: l.code, Constants: l.constants, Inits: l.search.Inits(l.program.Package("main")), Start: l.constantsEnd,
 	}, tables.Options{Strip: l.Strip, Debug: l.Debug, EveryPosition: profiler != nil && profiler.Live})
 	if end := l.tablesEnd(); -end%pageSize < readAhead {
-		l.tables.Bytes = append(l.tables.Bytes, make([]byte, readAhead)...)
+		l.tables.Append(tables.Part{Name: "alignment", Bytes: make([]byte, readAhead)}, 1)
 	}
 	if l.tablesEnd() >= addressEnd {
 		return errTooLarge
@@ -89,7 +92,7 @@ func (l *linker) addTables() error {
 	return nil
 }
 
-func (l *linker) tablesEnd() uint64 { return l.constantsEnd + uint64(len(l.tables.Bytes)) }
+func (l *linker) tablesEnd() uint64 { return l.constantsEnd + l.tables.Size }
 
 // identity hashes the code, data, names and lines, which are the same in every Mode.
 // A stripped program prints it when it crashes, so that mote symbolize can tell that it has the right executable.
@@ -101,11 +104,6 @@ func (l *linker) identity() uint64 {
 	h := sha256.New()
 	for _, sum := range sums {
 		h.Write(sum[:])
-	}
-	for _, f := range l.program.Files {
-		for _, source := range f.Sources {
-			io.WriteString(h, source)
-		}
 	}
 	return le.Uint64(h.Sum(nil))
 }

@@ -90,7 +90,12 @@ func (l *linker) account() (uses []Use) {
 	claimAll(".go.buildinfo", []*object.Symbol{l.buildInfo})
 	claimAll(".rodata", l.constants)
 	for _, part := range l.tables.Parts {
-		claim("tables", funcs.ShortName(part.Name), part.Size)
+		if part.Functions == nil {
+			claim("tables", "("+part.Name+")", len(part.Bytes))
+		}
+		for i, function := range part.Functions {
+			claim("tables", funcs.ShortName(function.Label()), part.Sizes[i])
+		}
 	}
 	claim("debug", "(pclntab)", len(l.debug.loaded))
 	for _, s := range l.debug.sections {
@@ -146,7 +151,7 @@ func (l *linker) findLive(name string) (*object.Symbol, error) {
 // printCauses serves -dumpdep, with a line "A -> B" for each live B. A is "_" for a root.
 func (l *linker) printCauses() {
 	var out strings.Builder
-	for _, s := range l.live {
+	for _, s := range l.search.Live() {
 		from := "_"
 		if chain := l.search.Why(s); len(chain) > 1 {
 			from = chain[len(chain)-2].Symbol.Name

@@ -27,7 +27,7 @@ func (l *linker) shareTrailers() error {
 		name := known.SharedMorestack + strconv.Itoa(words)
 		routines[words] = [...]*object.Symbol{l.program.Lookup(name, object.ABI0), l.program.Lookup(name+known.NoClosure, object.ABI0)}
 	}
-	users := parallel.Batches(l.live, func(symbols []*object.Symbol) (firstUsers []reference) {
+	users := parallel.Batches(l.search.Live(), func(symbols []*object.Symbol) (firstUsers []reference) {
 		for _, s := range symbols {
 			call := routines.share(s)
 			if call != nil && !slices.ContainsFunc(firstUsers, func(r reference) bool { return r.Target == call.Target }) {
@@ -63,10 +63,17 @@ func (routines *sharedRoutines) share(function *object.Symbol) *object.Reloc {
 	if routines[words][variant] == nil {
 		return nil
 	}
-	code := append(make([]byte, 0, start+2*x86.CallSize), function.Data[:start]...)
-	function.SetData(x86.AppendJump(append(code, byte(x86.Call), 0, 0, 0, 0), 0))
+	function.Data, function.Size = function.Data[:start], start+x86.CallSize+x86.JumpSize(start+x86.CallSize)
 	call.At, call.Target = int32(start+1), routines[words][variant]
 	return call
+}
+
+// finishTrailer writes what share has cut a function's Data short for. That spares it a copy of all the code.
+func finishTrailer(function *object.Symbol, out []byte) {
+	if start := len(function.Data); start < function.Size {
+		out[start] = byte(x86.Call)
+		x86.AppendJump(out[:start+x86.CallSize], 0)
+	}
 }
 
 // findTrailer returns the start of the trailer around a call, and how many words it spills, or 0 if they are not in a row.

@@ -22,10 +22,12 @@ type instruction struct {
 }
 
 // decode returns nil for a function whose ways we cannot follow: one that has a jump table, or goes on after a recovery.
-func decode(function *object.Symbol) (code []instruction) {
+func decode(function *object.Symbol) []instruction {
 	if function.Kind != object.Code || function.Def.File.IsAssembly() || funcs.DeferReturn(function) != 0 {
 		return nil
 	}
+	const usualLength = 4
+	code := make([]instruction, 0, len(function.Data)/usualLength)
 	for offset := 0; offset < len(function.Data); {
 		in := instruction{offset: offset, jumpsTo: -1}
 		if in.Decode(function.Data[offset:]); in.Len == 0 || in.IsIndirectJump() {

@@ -19,6 +19,7 @@ type Package struct {
 	Foreign []Foreign
 
 	tool      int    // counts from 1 if this is one of several main packages
+	release   func() // see mapFile
 	toolchain string // the first line of its objects: the target, the release and the experiments
 }
 
@@ -38,10 +39,11 @@ const (
 )
 
 func (pkg *Package) read() error {
-	contents, err := mapFile(pkg.Archive)
+	contents, release, err := mapFile(pkg.Archive)
 	if err != nil {
 		return fmt.Errorf("package %s: %w", pkg.Path, err)
 	}
+	pkg.release = release
 	if err := pkg.readMembers(contents); err != nil {
 		return &Damage{pkg, err}
 	}

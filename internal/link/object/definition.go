@@ -52,19 +52,18 @@ func (d Definition) hashed() bool {
 
 // winner returns the definition that the program uses for this record's name, or the record itself.
 func (d Definition) winner() Definition {
-	switch {
-	case d.File == nil:
-	case d.File.Package.tool != 0:
+	if d.File != nil && d.File.Package.tool != 0 {
 		return d.winnerInTool()
-	case !d.Exists():
-		if found := d.File.program.Find(d.Name(), d.ABI()); found.File != nil {
+	}
+	if d.File != nil && (!d.Exists() || d.File.lost[d.number/32].Load()>>(d.number%32)&1 != 0) {
+		if found := d.File.program.names.find(d.name()); found.File != nil {
 			return found
 		}
-	case d.File.nameHashes[d.number] != 0:
-		return d.File.program.names.winnerOver(d)
 	}
 	return d
 }
+
+func (d Definition) lose() { d.File.lost[d.number/32].Or(1 << (d.number % 32)) }
 
 // Resolve follows a reference that stands in the symbol's data.
 func (d Definition) Resolve(reference []byte) Definition { return d.File.follow(reference).winner() }

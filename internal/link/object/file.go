@@ -11,6 +11,7 @@ import (
 	"errors"
 	"iter"
 	"strings"
+	"sync/atomic"
 	"unsafe"
 )
 
@@ -70,9 +71,13 @@ type File struct {
 	first   [blockNamedRefs + 2]uint32 // the number of each block's first symbol; the five are numbered as one
 	imports []*File                    // by their places in blockPackages
 
-	nameHashes []uint32  // of each definition, or 0 if no other object can ask for it by name
-	symbols    []*Symbol // what each number has turned out to mean, or nil if no one has asked
+	lost []atomic.Uint32 // a bit for each record, set if another of its name has won
+
+	// What each record has turned out to mean, or nil if no one has asked. Most stay nil, so pages are made on demand.
+	symbols []atomic.Pointer[symbolPage]
 }
+
+type symbolPage [32]atomic.Pointer[Symbol]
 
 var errLayout = errors.New("its blocks do not fit together")
 
@@ -97,6 +102,8 @@ func parseFile(bytes []byte) (*File, error) {
 			return nil, errLayout
 		}
 	}
+	records := int(f.first[blockNamedRefs+1])
+	f.lost, f.symbols = make([]atomic.Uint32, records/32+1), make([]atomic.Pointer[symbolPage], records/len(symbolPage{})+1)
 	return f, nil
 }
 

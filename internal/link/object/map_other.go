@@ -4,4 +4,7 @@ package object
 
 import "os"
 
-func mapFile(path string) ([]byte, error) { return os.ReadFile(path) }
+func mapFile(path string) (contents []byte, release func(), err error) {
+	contents, err = os.ReadFile(path)
+	return contents, func() {}, err
+}

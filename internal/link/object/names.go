@@ -88,27 +88,21 @@ func (t *nameTable) find(n name) Definition {
 	return t.definition(t.probe(t.hash(n), func(d Definition) bool { return d.name() == n }))
 }
 
-func (t *nameTable) slotFor(d Definition) *slot {
-	return t.probe(d.File.nameHashes[d.number], func(other Definition) bool { return other == d || other.name() == d.name() })
-}
-
-func (t *nameTable) winnerOver(d Definition) Definition { return t.definition(t.slotFor(d)) }
-
 // fill enters every name, and returns complaints about those that are defined twice.
 func (t *nameTable) fill(files []*File, opts Options) (problems []string) {
 	const maxShards = 16
 	t.files, t.seed, t.enlarged = files, maphash.MakeSeed(), map[Definition]int{}
 	t.shards = make([]shard, 1<<(bits.Len(uint(min(runtime.GOMAXPROCS(0), maxShards)))-1))
-	counts := make([][maxShards]int, len(files))
-	parallel.Each(len(files), func(i int) { t.hashNames(files[i], opts, counts[i][:]) })
+	named := make([][maxShards][]slot, len(files))
+	parallel.Each(len(files), func(i int) { t.hashNames(files[i], opts, named[i][:]) })
 	parallel.Each(len(t.shards), func(i int) {
-		names := 0
-		for _, count := range counts {
-			names += count[i]
+		count := 0
+		for j := range named {
+			count += len(named[j][i])
 		}
-		t.shards[i] = shard{slots: make([]slot, names+names/3+1), enlarged: map[Definition]int{}}
-		for _, f := range files {
-			t.enterFile(i, f, opts)
+		t.shards[i] = shard{slots: make([]slot, count+count/3+1), enlarged: map[Definition]int{}}
+		for j, f := range files {
+			t.enter(&t.shards[i], f, named[j][i], opts)
 		}
 	})
 	for _, s := range t.shards {
@@ -119,33 +113,40 @@ func (t *nameTable) fill(files []*File, opts Options) (problems []string) {
 	return problems
 }
 
-func (t *nameTable) hashNames(f *File, opts Options, countByShard []int) {
+// hasSharedName reports whether other objects can ask for a definition by name.
+func (d Definition) hasSharedName() bool {
+	return !d.hashed() && d.kind() != Undefined && d.Name() != "" && d.ABI() != ABIStatic
+}
+
+// hashNames lists, for each shard, the definitions with shared names.
+func (t *nameTable) hashNames(f *File, opts Options, byShard [][]slot) {
 	defer f.Blame()
-	f.nameHashes = make([]uint32, f.first[blockNamedRefs])
-	f.symbols = make([]*Symbol, f.first[blockNamedRefs+1])
+	const recordsPerName = 6 // in most objects
+	for i := range t.shards {
+		byShard[i] = make([]slot, 0, int(f.first[blockNamedRefs])/recordsPerName/len(t.shards))
+	}
 	for _, block := range []int{blockDefs, blockNamedDefs} {
 		for d := (Definition{f, f.first[block]}); d.number < f.first[block+1]; d.number++ {
-			if kind := d.kind(); kind == Undefined || kind == DebugInfo && !opts.DebugInfo {
-				continue
-			}
-			if n := d.name(); n.text != "" && n.abi != ABIStatic {
-				f.nameHashes[d.number] = t.hash(n)
-				countByShard[t.shardOf(f.nameHashes[d.number])]++
+			if (opts.DebugInfo || d.kind() != DebugInfo) && d.hasSharedName() {
+				hash := t.hash(d.name())
+				byShard[t.shardOf(hash)] = append(byShard[t.shardOf(hash)], slot{hash, f.index, d.number})
 			}
 		}
 	}
 }
 
-func (t *nameTable) enterFile(shard int, f *File, opts Options) {
+func (t *nameTable) enter(into *shard, f *File, entries []slot, opts Options) {
 	defer f.Blame()
-	for number, hash := range f.nameHashes {
-		if hash == 0 || t.shardOf(hash) != shard {
-			continue
-		}
-		d := Definition{f, uint32(number)}
-		s := t.slotFor(d)
-		if s.hash == 0 || t.shards[shard].prefers(d, t.definition(s), opts) {
-			*s = slot{hash, f.index, d.number}
+	for _, entry := range entries {
+		d := Definition{f, entry.number}
+		switch s := t.probe(entry.hash, func(other Definition) bool { return other.name() == d.name() }); {
+		case s.hash == 0:
+			*s = entry
+		case into.prefers(d, t.definition(s), opts):
+			t.definition(s).lose()
+			*s = entry
+		default:
+			d.lose()
 		}
 	}
 }

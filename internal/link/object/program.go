@@ -4,12 +4,14 @@
 package object
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mote/mote/internal/link/parallel"
 )
@@ -34,13 +36,8 @@ type Program struct {
 	byPath    map[string]*Package
 	names     nameTable
 	builtins  []builtin
-	byContent map[contentHash]*Symbol
-	missing   map[name]*Symbol
-	made      []*Symbol
-
-	count   int32 // of symbols
-	symbols slab[Symbol]
-	relocs  slab[Reloc]
+	byContent [contentShards]contentShard
+	missing   sync.Map // from a name to its undefined *Symbol
 }
 
 // A builtin is one of the runtime's best known symbols, which objects name by their places in a list.
@@ -52,7 +49,10 @@ type builtin struct {
 // Load reads the archives, which are given by import path. The main package's is "main".
 func Load(archives map[string]string, opts Options) (_ *Program, err error) {
 	defer Catch(&err)
-	p := &Program{byPath: map[string]*Package{}, byContent: map[contentHash]*Symbol{}, missing: map[name]*Symbol{}}
+	p := &Program{byPath: map[string]*Package{}}
+	for i := range p.byContent {
+		p.byContent[i].symbols = map[contentHash]*Symbol{}
+	}
 	if err := p.readPackages(archives, opts.Tools); err != nil {
 		return nil, err
 	}
@@ -69,6 +69,7 @@ func Load(archives map[string]string, opts Options) (_ *Program, err error) {
 			return nil, err
 		}
 	}
+	parallel.All(p.Packages, func(pkg *Package) { pkg.release() }) // most names are never read again
 	for _, n := range p.Release.builtins(opts.GOROOT) {
 		p.builtins = append(p.builtins, builtin{n, p.names.find(n)})
 	}
@@ -173,50 +174,40 @@ func (p *Program) Mentioned(text string) *Symbol {
 	if s := p.Lookup(text, ABI0); s != nil {
 		return s
 	}
-	return p.missing[name{text, ABI0}]
+	found, _ := p.missing.Load(name{text, ABI0})
+	s, _ := found.(*Symbol)
+	return s
 }
 
 // undefined returns the one symbol that stands for a name which no object defines.
 func (p *Program) undefined(n name) *Symbol {
-	s := p.missing[n]
-	if s == nil {
-		s = p.newSymbol(n.text, Undefined)
-		p.missing[n] = s
-	}
-	return s
+	s, _ := p.missing.LoadOrStore(n, &Symbol{Name: n.text})
+	return s.(*Symbol)
 }
 
-func (p *Program) newSymbol(name string, kind Kind) *Symbol {
-	s := &p.symbols.take(1)[0]
-	s.Name, s.Kind, s.ID = name, kind, p.count
-	p.count++
-	return s
+// Make returns a live symbol of the linker's own. Its name is only for people.
+func Make(name string, kind Kind, data []byte, relocs ...Reloc) *Symbol {
+	return &Symbol{Name: name, Kind: kind, Data: data, Size: len(data), Align: 1, Live: true, hasRelocs: true, relocs: relocs}
 }
 
-// Make adds a live symbol of the linker's own. Its name is only for people.
-func (p *Program) Make(name string, kind Kind, data []byte, relocs ...Reloc) *Symbol {
-	s := p.newSymbol(name, kind)
-	s.Live, s.Align = true, 1
-	s.SetData(data)
-	s.SetRelocs(relocs)
-	p.made = append(p.made, s)
-	return s
-}
-
-// Live returns the live symbols that have definitions, in the order of the objects, and then those that the linker made.
-func (p *Program) Live() (live []*Symbol) {
-	return append(slices.Concat(parallel.Batches(p.Files, liveIn)...), p.made...)
-}
-
-func liveIn(files []*File) (live []*Symbol) {
-	for _, f := range files {
-		for number, s := range f.symbols[:f.first[blockNamedRefs]] {
-			if s != nil && s.Live && s.Def == (Definition{f, uint32(number)}) {
-				live = append(live, s)
-			}
+// Sort puts symbols in the order of the objects. Those that the linker made go last, in the order that they had.
+func (p *Program) Sort(symbols []*Symbol) {
+	fileOf := func(s *Symbol) int {
+		if s.Def.File == nil {
+			return len(p.Files)
 		}
+		return int(s.Def.File.index)
 	}
-	return live
+	byFile := make([][]*Symbol, len(p.Files)+1)
+	for _, s := range symbols {
+		byFile[fileOf(s)] = append(byFile[fileOf(s)], s)
+	}
+	parallel.Each(len(p.Files), func(i int) {
+		slices.SortFunc(byFile[i], func(a, b *Symbol) int { return cmp.Compare(a.Def.number, b.Def.number) })
+	})
+	for _, sorted := range byFile {
+		symbols = symbols[copy(symbols, sorted):]
+	}
 }
 
 // Problems makes one error of the first few complaints, or returns nil if there are none.

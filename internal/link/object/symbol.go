@@ -1,8 +1,8 @@
 // Symbols: the linker's model of functions, variables and constants, which its passes change.
 //
 // A Symbol comes into being when something first asks for it, and its relocations when something asks
-// for those. So the work is in proportion to what is linked, not to what is imported. Only one goroutine
-// may do either at a time. The search for live symbols does both for all of them, and after it they can be shared.
+// for those. So the work is in proportion to what is linked, not to what is imported. Several goroutines
+// may ask at once, but not for the relocations of one symbol. The search decodes those of all that is live.
 
 package object
 
@@ -10,6 +10,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
+	"sync/atomic"
 )
 
 // An ABI tells apart two symbols of one name.
@@ -74,10 +76,10 @@ type Symbol struct {
 
 	Addr        uint64 // set by the layout
 	Size, Align int
-	ID          int32 // counts from 0, in the order in which symbols come into being
 	Flags       Flags
 	Kind        Kind
-	Live        bool // it is in the executable
+	Live        bool  // it is in the executable
+	Marks       uint8 // what else the search has found out about it
 
 	hasRelocs bool
 	relocs    []Reloc
@@ -176,7 +178,7 @@ func (s *Symbol) decodeRelocs() {
 		return
 	}
 	defer f.Blame()
-	relocs := f.program.relocs.take(len(raw) / relocSize)
+	relocs := make([]Reloc, len(raw)/relocSize)
 	for i := range relocs {
 		record := raw[i*relocSize:][:relocSize]
 		kind := le.Uint16(record[relocKind:])
@@ -189,7 +191,7 @@ func (s *Symbol) decodeRelocs() {
 			b := f.program.builtins[le.Uint32(record[relocTarget+4:])]
 			r.Target = f.program.undefined(b.name)
 		}
-		if r.At < 0 || r.Width > 8 || r.Width != 0 && int(r.At)+int(r.Width) > s.Size {
+		if r.At < 0 || r.Width > 8 || r.Width != 0 && int(r.At)+int(r.Width) > s.Def.size() {
 			panic(fmt.Errorf("a relocation lies outside %s", s.Name))
 		}
 		relocs[i] = r
@@ -202,21 +204,29 @@ func (d Definition) Symbol() *Symbol {
 	if d.File == nil {
 		return nil
 	}
-	s := d.File.symbols[d.number]
-	if s == nil {
-		s = d.findSymbol()
-		d.File.symbols[d.number] = s
+	known := d.cell()
+	if known.Load() == nil {
+		known.CompareAndSwap(nil, d.findSymbol())
 	}
-	return s
+	return known.Load()
+}
+
+// cell returns where a record's symbol is remembered.
+func (d Definition) cell() *atomic.Pointer[Symbol] {
+	const pageSize = uint32(len(symbolPage{}))
+	page := &d.File.symbols[d.number/pageSize]
+	if page.Load() == nil {
+		page.CompareAndSwap(nil, new(symbolPage))
+	}
+	return &page.Load()[d.number%pageSize]
 }
 
 // Addr returns the address of a definition that has been asked for as a Symbol and laid out, or else 0.
-// Unlike Symbol, it changes nothing.
 func (d Definition) Addr() uint64 {
-	if d.File == nil || d.File.symbols[d.number] == nil {
+	if d.File == nil || d.cell().Load() == nil {
 		return 0
 	}
-	return d.File.symbols[d.number].Addr
+	return d.cell().Load().Addr
 }
 
 func (d Definition) findSymbol() *Symbol {
@@ -229,15 +239,38 @@ func (d Definition) findSymbol() *Symbol {
 	case !d.hashed():
 		return d.decode()
 	}
-	// Copies with one hash differ at most in their alignment, and in the zeros at their ends.
 	hash := d.contentHash()
-	s := p.byContent[hash]
+	shard := &p.byContent[hash.sum[0]%contentShards]
+	shard.Lock()
+	defer shard.Unlock()
+	s := shard.symbols[hash]
 	if s == nil {
 		s = d.decode()
-		p.byContent[hash] = s
+		shard.symbols[hash] = s
 	}
-	s.Size, s.Align = max(s.Size, d.size()), max(s.Align, d.align())
+	// Copies with one hash differ at most in their names, their alignment, and the zeros at their ends.
+	// Until the symbol is in use, the earliest stands for all, whichever goroutine came first.
+	if !s.Live && d.compare(s.Def) < 0 {
+		s.Def, s.Name, s.Data = d, d.Name(), d.Data()
+	}
+	if d.size() > s.Size || d.align() > s.Align {
+		larger := d.decode()
+		s.Size, s.Align = max(s.Size, larger.Size), max(s.Align, larger.Align)
+	}
 	return s
+}
+
+const contentShards = 64
+
+// A contentShard holds some of the symbols that are known by their contents.
+type contentShard struct {
+	sync.Mutex
+	symbols map[contentHash]*Symbol
+}
+
+// compare gives the order of the objects, and of the records in each.
+func (d Definition) compare(other Definition) int {
+	return cmp.Or(cmp.Compare(d.File.index, other.File.index), cmp.Compare(d.number, other.number))
 }
 
 type contentHash struct {
@@ -264,26 +297,12 @@ const maxAlign = 1 << 16
 
 func (d Definition) decode() *Symbol {
 	p, kind := d.File.program, kinds[d.record()[symbolKind]]
-	s := p.newSymbol(d.Name(), kind.kind)
-	s.Def, s.Data, s.Flags = d, d.Data(), d.flags()|kind.flags
-	s.Size, s.Align = max(d.size(), p.names.enlarged[d]), d.align()
+	s := &Symbol{
+		Name: d.Name(), Data: d.Data(), Def: d, Kind: kind.kind, Flags: d.flags() | kind.flags,
+		Size: max(d.size(), p.names.enlarged[d]), Align: d.align(),
+	}
 	if len(s.Data) > s.Size || s.Align&(s.Align-1) != 0 || s.Align > maxAlign {
 		panic(d.File.damage(fmt.Errorf("%s has an impossible size or alignment", s.Name)))
 	}
 	return s
-}
-
-// A slab hands out pieces of large arrays, which spares the allocator a million calls.
-type slab[T any] []T
-
-func (s *slab[T]) take(n int) []T {
-	const arrayLength = 1024
-	if n > arrayLength/4 {
-		return make([]T, n)
-	} else if n > len(*s) {
-		*s = make([]T, arrayLength)
-	}
-	piece := (*s)[:n:n]
-	*s = (*s)[n:]
-	return piece
 }

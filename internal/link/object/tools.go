@@ -59,7 +59,7 @@ func (p *Program) FindFor(pkg *Package, text string, abi ABI) Definition {
 
 // winnerInTool is winner for a record of a tool's.
 func (d Definition) winnerInTool() Definition {
-	if d.Exists() && d.File.nameHashes[d.number] == 0 {
+	if d.Exists() && !d.hasSharedName() {
 		return d
 	}
 	if found := d.File.program.FindFor(d.File.Package, d.Name(), d.ABI()); found.Exists() {
@@ -99,14 +99,14 @@ func (s *Symbol) Label() string {
 }
 
 // Provide has a name that nothing defines stand for a symbol.
-func (p *Program) Provide(text string, abi ABI, s *Symbol) { p.missing[name{text, abi}] = s }
+func (p *Program) Provide(text string, abi ABI, s *Symbol) { p.missing.Store(name{text, abi}, s) }
 
 // checkTool refuses a library's variable that go:linkname makes one with the tool's, since there is only one of it.
 func (p *Program) checkTool(pkg *Package) (problems []string) {
 	f := pkg.Files[0]
-	for number, hash := range f.nameHashes {
-		d := Definition{f, uint32(number)}
-		if hash == 0 || d.flags()&duplicable != 0 || !strings.HasPrefix(d.Name(), "main.") {
+	for number := range f.first[blockNamedRefs] {
+		d := Definition{f, number}
+		if !d.hasSharedName() || d.flags()&duplicable != 0 || !strings.HasPrefix(d.Name(), "main.") {
 			continue
 		}
 		if other := p.Find(d.Name(), d.ABI()); other.Exists() {

@@ -17,7 +17,7 @@ import (
 const StubPrefix = "leftout."
 
 // Cut edits the live symbols. Dead data becomes nil, and dead code a stub, whose name shows in the crash if it is called after all.
-func (s *Search) Cut(live []*object.Symbol) {
+func (s *Search) Cut() {
 	s.closeGates()
 	for _, init := range s.inits {
 		if init.function.Live {
@@ -26,7 +26,7 @@ func (s *Search) Cut(live []*object.Symbol) {
 	}
 	// There are too many methods for a stub each. The caller's line and the method's name say nearly as much.
 	stubs := map[string]*object.Symbol{}
-	for _, calls := range parallel.Batches(live, s.cutBatch) {
+	for _, calls := range parallel.Batches(s.live, s.cutBatch) {
 		for _, call := range calls {
 			name := call.Target.Name
 			if call.isMethod {
@@ -34,6 +34,7 @@ func (s *Search) Cut(live []*object.Symbol) {
 			}
 			if stubs[name] == nil {
 				stubs[name] = s.makeStub(name)
+				s.live = append(s.live, stubs[name])
 			}
 			call.Target = stubs[name]
 		}
@@ -42,7 +43,7 @@ func (s *Search) Cut(live []*object.Symbol) {
 
 func (s *Search) makeStub(name string) *object.Symbol {
 	call := object.Reloc{At: 1, Width: 4, Kind: object.Call, Target: s.program.Func(known.LeftOut)}
-	return s.program.Make(StubPrefix+name, object.Code, []byte{byte(x86.Call), 0, 0, 0, 0, byte(x86.Trap)}, call) // the return address must lie inside
+	return object.Make(StubPrefix+name, object.Code, []byte{byte(x86.Call), 0, 0, 0, 0, byte(x86.Trap)}, call) // the return address must lie inside
 }
 
 // A deadCall is a reference to code that is not linked.

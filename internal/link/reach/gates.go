@@ -49,7 +49,8 @@ func (all *gates) hold(symbol *object.Symbol, why cause) bool {
 
 func (s *Search) putBehind(g *gate, held *object.Symbol) {
 	if held != nil && !s.Unpruned {
-		s.gates.holding[held], s.state(held).gated = append(s.gates.holding[held], g), true
+		s.gates.holding[held] = append(s.gates.holding[held], g)
+		held.Marks |= gated
 	}
 }
 
@@ -92,7 +93,7 @@ func functionOrVariable(symbol *object.Symbol) *object.Symbol {
 // turnsKey reports whether a key of one of the runtime's gates is in use.
 func (s *Search) turnsKey(key *object.Symbol) bool {
 	if key.Kind != object.Code {
-		return s.state(key).usedOutsideRuntime
+		return key.Marks&usedOutsideRuntime != 0
 	}
 	return key.Live || isLive(s.program.Lookup(key.Name, object.ABI0)) // which is the one that assembly calls
 }

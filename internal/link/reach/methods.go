@@ -7,7 +7,6 @@ package reach
 
 import (
 	"go/token"
-	"slices"
 
 	"github.com/mote/mote/internal/link/object"
 )
@@ -66,10 +65,11 @@ func signatureAt(t *object.Symbol, at int) signature {
 
 // firstEntry returns how many of a descriptor's relocations come before its method table, which is last.
 func firstEntry(t *object.Symbol) int {
-	if i := slices.IndexFunc(t.Relocs(), func(r object.Reloc) bool { return r.Kind == object.Method }); i >= 0 {
-		return i - entryType
+	relocs := t.Relocs()
+	for len(relocs) >= entryFields && relocs[len(relocs)-1].Kind == object.Method {
+		relocs = relocs[:len(relocs)-entryFields]
 	}
-	return len(t.Relocs())
+	return len(relocs)
 }
 
 func methodTableAt(t *object.Symbol) int {
@@ -113,7 +113,7 @@ func (s *Search) noteItab(itab *object.Symbol) {
 	for _, r := range itab.Relocs() {
 		s.methods.inItab[r.Target] = true
 	}
-	if t := itab.TargetAt(object.ItabType); s.needOf(t).has(boxed) {
+	if t := itab.TargetAt(object.ItabType); needOf(t).has(boxed) {
 		s.noteBoxed(t)
 	}
 }
@@ -180,7 +180,7 @@ func (s *Search) cutMethods(t *object.Symbol) {
 	if start == len(t.Data) {
 		return
 	}
-	data, relocs := slices.Clone(t.Data[:start]), slices.Clone(t.Relocs()[:firstEntry(t)])
+	data, relocs := append(make([]byte, 0, start+len(table)*entrySize), t.Data[:start]...), t.Relocs()[:firstEntry(t)] // the entries only move down
 	for i := range table {
 		if !s.keepsEntry(&table[i]) {
 			continue

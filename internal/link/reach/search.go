@@ -10,6 +10,7 @@ import (
 
 	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/link/object"
+	"github.com/mote/mote/internal/link/parallel"
 )
 
 // Options select the rules.
@@ -26,9 +27,12 @@ type Options struct {
 type Search struct {
 	Options
 	program *object.Program
-	states  []state          // by ID
+	live    []*object.Symbol // in the order found
 	queue   []*object.Symbol // to be visited, for the first time or because more is needed of them
+	spare   []*object.Symbol // memory for the next queue
+	decoded int              // how many of the live symbols have their relocations
 	types   []*object.Symbol // the live ones
+	unboxed []*object.Symbol // includes those of them that are not boxed
 
 	asserters []*object.Symbol
 	methods   methods
@@ -41,13 +45,12 @@ type Search struct {
 	visitedWith facts // when facts differs, every type needs another visit
 }
 
-type state struct {
-	need      need // 0 unless the symbol is live
-	converted bool // live code converts this type to an interface, which counts once the type is live too
-	gated     bool
-
-	usedOutsideRuntime bool // for gates whose key is a variable
-}
+// A symbol's Marks are what is needed of it, in the low bits, and these.
+const (
+	converted = 1 << (4 + iota) // live code converts this type to an interface, which counts once the type is live too
+	gated
+	usedOutsideRuntime // for gates whose key is a variable
+)
 
 // Run finds all that the entry point and the package initialisers lead to.
 func Run(program *object.Program, entry *object.Symbol, opts Options) *Search {
@@ -66,10 +69,9 @@ func Run(program *object.Program, entry *object.Symbol, opts Options) *Search {
 func (s *Search) Keep(symbol, user *object.Symbol) {
 	s.reach(symbol, sized, cause{from: user, note: "added by the linker"})
 	for more := true; more; more = len(s.queue) > 0 {
-		for i := 0; i < len(s.queue); i++ { // breadth first, so that the recorded causes make short chains
-			s.visit(s.queue[i])
+		for len(s.queue) > 0 {
+			s.visitQueue()
 		}
-		s.queue = s.queue[:0]
 		s.learnFacts()
 		s.boxConstructible()
 		s.openGates()
@@ -77,15 +79,22 @@ func (s *Search) Keep(symbol, user *object.Symbol) {
 	}
 }
 
-// state returns a pointer that is good until the next call.
-func (s *Search) state(symbol *object.Symbol) *state {
-	for len(s.states) <= int(symbol.ID) {
-		s.states = append(s.states, state{})
+// visitQueue goes one step further from the roots. That makes the recorded chains of causes short,
+// and lets all cores do the costly part, which is to read the relocations and find their targets.
+func (s *Search) visitQueue() {
+	parallel.All(s.live[s.decoded:], func(symbol *object.Symbol) { symbol.Relocs() })
+	queue := s.queue
+	s.queue, s.decoded = s.spare[:0], len(s.live)
+	for _, symbol := range queue {
+		s.visit(symbol)
 	}
-	return &s.states[symbol.ID]
+	s.spare = queue
 }
 
-func (s *Search) needOf(symbol *object.Symbol) need { return s.state(symbol).need }
+// Live returns the live symbols in the order found, which does not vary.
+func (s *Search) Live() []*object.Symbol { return s.live }
+
+func needOf(symbol *object.Symbol) need { return need(symbol.Marks) & boxed }
 
 func isLive(symbol *object.Symbol) bool { return symbol != nil && symbol.Live }
 
@@ -98,22 +107,22 @@ func (s *Search) reach(symbol *object.Symbol, n need, why cause) {
 	if symbol == nil || n == 0 {
 		return
 	}
-	st := s.state(symbol)
-	if st.gated && s.gates.hold(symbol, why) {
+	if symbol.Marks&gated != 0 && s.gates.hold(symbol, why) {
 		return
 	}
 	if !symbol.Is(object.Type | object.Itab) {
 		n = sized
-	} else if st.converted || s.Unpruned {
+	} else if symbol.Marks&converted != 0 || s.Unpruned {
 		n = boxed
 	}
-	added := n &^ st.need
-	if added == 0 {
+	if needOf(symbol).has(n) {
 		return
 	}
-	st.need |= n
-	if !symbol.Live && symbol.Is(object.Type) {
-		s.types = append(s.types, symbol)
+	symbol.Marks |= uint8(n)
+	if !symbol.Live {
+		if s.live = append(s.live, symbol); symbol.Is(object.Type) {
+			s.types, s.unboxed = append(s.types, symbol), append(s.unboxed, symbol)
+		}
 	}
 	symbol.Live, s.queue = true, append(s.queue, symbol)
 	s.record(step{symbol, false}, why)
@@ -130,7 +139,7 @@ func (s *Search) visit(symbol *object.Symbol) {
 		s.visitType(symbol)
 		return
 	case symbol.Is(object.Itab):
-		n = s.needOf(symbol)
+		n = needOf(symbol)
 		s.noteItab(symbol)
 	case symbol.Kind == object.Code:
 		n = s.needOfCode(symbol)
@@ -165,7 +174,7 @@ func outsideRuntime(user *object.Symbol) bool {
 
 func (s *Search) noteUse(user, symbol *object.Symbol, outside bool) {
 	if outside {
-		s.state(symbol).usedOutsideRuntime = true
+		symbol.Marks |= usedOutsideRuntime
 	}
 	s.facts.noteUse(user, symbol)
 }

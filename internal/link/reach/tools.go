@@ -18,13 +18,13 @@ func (s *Search) Narrow(tool *object.Package, roots ...*object.Symbol) {
 	if s.facts.listsTypes {
 		return // which leads to every method
 	}
-	reached := make([]bool, len(s.states))
+	reached := map[*object.Symbol]bool{}
 	var visit func(symbol *object.Symbol)
 	visit = func(symbol *object.Symbol) {
-		if !isLive(symbol) || reached[symbol.ID] {
+		if !isLive(symbol) || reached[symbol] {
 			return
 		}
-		reached[symbol.ID] = true
+		reached[symbol] = true
 		for _, r := range symbol.Relocs() {
 			visit(r.Target)
 		}
@@ -33,7 +33,7 @@ func (s *Search) Narrow(tool *object.Package, roots ...*object.Symbol) {
 		visit(root)
 	}
 	wants := func(statement *effects.Statement) bool {
-		return slices.ContainsFunc(statement.WantedBy, func(v *object.Symbol) bool { return isLive(v) && reached[v.ID] })
+		return slices.ContainsFunc(statement.WantedBy, func(v *object.Symbol) bool { return reached[v] })
 	}
 	needed := map[*initialiser]bool{}
 	for more := true; more; {

@@ -61,20 +61,20 @@ func (s *Search) box(t, converter *object.Symbol) {
 	}
 	why := cause{from: converter, note: "converted to an interface"}
 	s.record(step{t, true}, why)
-	if s.state(t).converted = true; t.Live {
+	if t.Marks |= converted; t.Live {
 		s.reach(t, boxed, why)
 	}
 }
 
 func (s *Search) visitType(t *object.Symbol) {
-	n, relocs := s.needOf(t), t.Relocs()
+	n, relocs, kind := needOf(t), t.Relocs(), t.Descriptor().Kind()
 	for i := range relocs[:firstEntry(t)] {
 		// The pointer to a type is weak if it has no methods: reflect can make it again.
 		if r := &relocs[i]; !r.Weak && r.Target != nil && r.Target != t {
-			s.reach(r.Target, s.needOfPart(t.Descriptor(), n, r), cause{from: t})
+			s.reach(r.Target, s.needOfPart(t.Descriptor(), kind, n, r), cause{from: t})
 		}
 	}
-	if t.Descriptor().Kind() == reflect.Interface && n.has(named) {
+	if kind == reflect.Interface && n.has(named) {
 		s.noteInterface(t)
 	}
 	if n.has(boxed) {
@@ -83,8 +83,8 @@ func (s *Search) visitType(t *object.Symbol) {
 }
 
 // needOfPart returns what is needed of that which a descriptor refers to, or 0 for nothing.
-func (s *Search) needOfPart(t object.Descriptor, n need, r *object.Reloc) need {
-	kind, isBoxed := t.Kind(), n.has(boxed)
+func (s *Search) needOfPart(t object.Descriptor, kind reflect.Kind, n need, r *object.Reloc) need {
+	isBoxed := n.has(boxed)
 	switch {
 	case r.At == object.TypeMask:
 		return sized
@@ -123,8 +123,9 @@ func (s *Search) boxConstructible() {
 	if !s.facts.constructs {
 		return
 	}
-	for _, t := range s.types {
-		if !s.needOf(t).has(boxed) && (s.facts.listsTypes || s.isConstructible(t)) {
+	s.unboxed = slices.DeleteFunc(s.unboxed, func(t *object.Symbol) bool { return needOf(t).has(boxed) })
+	for _, t := range s.unboxed {
+		if s.facts.listsTypes || s.isConstructible(t) {
 			s.reach(t, boxed, cause{note: "reflect may be asked to make it"})
 		}
 	}
@@ -133,7 +134,7 @@ func (s *Search) boxConstructible() {
 // isConstructible reports whether a type is boxed, or can be made in any number of steps from some that are.
 // The steps between need not be live. Only a defined type can contain itself, and that cannot be made.
 func (s *Search) isConstructible(t *object.Symbol) bool {
-	if isBoxed := s.needOf(t).has(boxed); isBoxed || !t.Is(object.Typelink) {
+	if isBoxed := needOf(t).has(boxed); isBoxed || !t.Is(object.Typelink) {
 		return isBoxed
 	}
 	kind := t.Descriptor().Kind()
@@ -149,7 +150,7 @@ func (s *Search) isConstructible(t *object.Symbol) bool {
 
 // cutType leaves of a descriptor only what can be read.
 func (s *Search) cutType(t *object.Symbol) {
-	n, d := s.needOf(t), t.Descriptor()
+	n, d := needOf(t), t.Descriptor()
 	if !n.has(boxed) {
 		t.Flags &^= object.Typelink
 	}

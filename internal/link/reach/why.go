@@ -29,7 +29,7 @@ func (s *Search) record(at step, why cause) {
 		return
 	}
 	if _, seen := s.causes[at]; !seen {
-		why.fromBoxed = why.from != nil && s.needOf(why.from).has(boxed)
+		why.fromBoxed = why.from != nil && needOf(why.from).has(boxed)
 		s.causes[at] = why
 	}
 }

@@ -14,6 +14,8 @@ import (
 type stops struct {
 	calls     []int // the last byte of each call
 	positions []int // the first byte of each call, of each access that can fault, and of each loop's jump
+
+	changes, spare []int // memory to work in
 }
 
 // find decodes a function. If it cannot be sure of the result, every offset is a stop.
@@ -44,7 +46,7 @@ func (s *stops) decode(f *funcs.Func) bool {
 			return false
 		case inst.IsCall():
 			s.calls, s.positions = append(s.calls, offset+inst.Len-1), append(s.positions, offset)
-		case inst.CanFault(), inst.Disp < 0 && inst.IsJump(): // a goroutine interrupted in a loop is to be shown inside it
+		case inst.CanFault(), inst.Disp < 0 && inst.IsJump() && int(-inst.Disp) <= offset+inst.Len: // a goroutine interrupted in a loop is to be shown inside it
 			s.positions = append(s.positions, offset)
 		}
 	}
@@ -55,11 +57,29 @@ func (s *stops) decode(f *funcs.Func) bool {
 func (s *stops) everyPosition(f *funcs.Func) {
 	s.positions = s.positions[:0]
 	for _, t := range []funcs.Table{f.Line, f.File, f.Inline} {
+		s.changes = s.changes[:0]
 		for _, run := range t {
 			if run.End < len(f.Code) {
-				s.positions = append(s.positions, run.End)
+				s.changes = append(s.changes, run.End)
 			}
 		}
+		s.add(s.changes)
 	}
-	s.positions = sortedSet(s.positions)
+}
+
+// add merges offsets, which are in ascending order, into the positions.
+func (s *stops) add(offsets []int) {
+	if len(offsets) == 0 {
+		return
+	}
+	merged, old := s.spare[:0], s.positions
+	for _, offset := range offsets {
+		for ; len(old) > 0 && old[0] <= offset; old = old[1:] {
+			merged = append(merged, old[0])
+		}
+		if len(merged) == 0 || merged[len(merged)-1] != offset {
+			merged = append(merged, offset)
+		}
+	}
+	s.positions, s.spare = append(merged, old...), s.positions
 }

@@ -4,6 +4,7 @@
 package tables
 
 import (
+	"bytes"
 	"math/bits"
 
 	"github.com/mote/mote/internal/link/funcs"
@@ -127,18 +128,21 @@ func (d *describer) mapSection(w *bitWriter) {
 	}
 
 	d.maps.reset()
-	numbers := map[string]int{}
+	d.distinctMaps = d.distinctMaps[:0]
+	count := 0
 	number := func(index int) int {
 		d.oneMap.reset()
 		d.oneMap.mask(f.Locals.At(index), firstLocal, localWords)
 		d.oneMap.mask(f.Args.At(index), 0, argWords)
-		n, seen := numbers[string(d.oneMap.bytes)]
-		if !seen {
-			n = len(numbers)
-			numbers[string(d.oneMap.bytes)] = n
-			d.maps.append(d.oneMap)
+		size := len(d.oneMap.bytes)
+		for n := range count {
+			if bytes.Equal(d.distinctMaps[n*size:][:size], d.oneMap.bytes) {
+				return n
+			}
 		}
-		return n
+		d.distinctMaps, count = append(d.distinctMaps, d.oneMap.bytes...), count+1
+		d.maps.append(d.oneMap)
+		return count - 1
 	}
 	index, n := 0, number(0)
 	for i, p := range d.points {
@@ -149,7 +153,7 @@ func (d *describer) mapSection(w *bitWriter) {
 	}
 	w.number(localWords-firstLocal, table.MapWords)
 	w.number(argWords, table.MapWords)
-	w.number(len(numbers), table.MapCount)
+	w.number(count, table.MapCount)
 	w.append(d.maps)
 	w.runs(d.points, table.MapIndex)
 }

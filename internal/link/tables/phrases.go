@@ -7,7 +7,6 @@ package tables
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -31,29 +30,42 @@ func (p *phrasebook) count(text string) {
 	if p.uses == nil {
 		p.uses = map[string]int{}
 	}
-	if p.uses[text]++; p.uses[text] == 1 {
+	before := len(p.uses)
+	if p.uses[text]++; len(p.uses) > before {
 		split(text, p.count)
 	}
 }
 
 // choose picks the phrases, asking for a greater gain from each until they are all within reach.
 func (p *phrasebook) choose() {
-	maps.DeleteFunc(p.uses, func(_ string, uses int) bool { return uses < 2 })
+	type candidate struct {
+		text string
+		uses int
+	}
+	gain := func(c candidate, size int) int { return c.uses*(size-1-referenceSize) - size }
+	var candidates []candidate
+	for text, uses := range p.uses {
+		if uses > 1 {
+			candidates = append(candidates, candidate{text, uses})
+		}
+	}
 	// Shortest first, so that a phrase is judged at the size it has once its parts are phrases.
-	candidates := slices.SortedFunc(maps.Keys(p.uses), func(a, b string) int {
-		return cmp.Or(cmp.Compare(len(a), len(b)), strings.Compare(a, b))
+	slices.SortFunc(candidates, func(a, b candidate) int {
+		if len(a.text) != len(b.text) {
+			return cmp.Compare(len(a.text), len(b.text))
+		}
+		return strings.Compare(a.text, b.text)
 	})
+	var phrase []byte
+	p.offsets = map[string]int{}
 	for minGain := 1; minGain == 1 || len(p.bytes) > maxPhrases; minGain += 1 + minGain/2 {
-		p.offsets, p.bytes = map[string]int{}, nil
-		var phrase []byte
-		for _, text := range candidates {
-			phrase = p.encode(phrase[:0], text)
-			if gain := p.uses[text]*(len(phrase)-1-referenceSize) - len(phrase); gain >= minGain {
-				p.offsets[text] = len(p.bytes)
-				p.bytes = append(p.bytes, phrase...)
-			}
-			if len(p.bytes) > maxPhrases {
-				break
+		clear(p.offsets)
+		p.bytes = p.bytes[:0]
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return gain(c, len(c.text)+1) < minGain })
+		for i := 0; i < len(candidates) && len(p.bytes) <= maxPhrases; i++ {
+			c := candidates[i]
+			if phrase = p.encode(phrase[:0], c.text); gain(c, len(phrase)) >= minGain {
+				p.offsets[c.text], p.bytes = len(p.bytes), append(p.bytes, phrase...)
 			}
 		}
 	}

@@ -42,22 +42,22 @@ type scopeRecord struct {
 // would not show those frames, which make up a third of a small program's tables.
 func (d *describer) findPositions(r *record) {
 	f, hidden := &d.f, table.Flags(r.attributes)&table.Hidden != 0
-	offsets := append(d.stops.positions, 0)
+	d.calls = append(d.calls[:0], 0)
 	if table.Flags(r.attributes)&table.NoPreempt == 0 {
-		offsets = d.appendRuntimeEdges(offsets)
+		d.calls = d.appendRuntimeEdges(d.calls)
 	}
-	d.calls = d.calls[:0]
-	if offsets = sortedSet(offsets); !hidden {
-		d.findInlinedCalls(offsets)
-		offsets = sortedSet(append(offsets, d.calls...))
+	d.stops.add(d.calls)
+	if d.calls = d.calls[:0]; !hidden {
+		d.findInlinedCalls(d.stops.positions)
+		d.calls = sortedSet(d.calls)
+		d.stops.add(d.calls)
 	}
-	d.stops.positions = offsets
 
 	last, lastLine := scope{-1, f.File.At(0)}, f.StartLine
 	d.scopes = append(d.scopes[:0], last)
 	rows, scopes := append(d.rows[:0], row{line: int32(lastLine)}), d.scopeRecords[:0]
 	inlines, files, lines := f.Inline.Cursor(), f.File.Cursor(), f.Line.Cursor()
-	for _, offset := range offsets {
+	for _, offset := range d.stops.positions {
 		next, line := scope{inlines.At(offset), files.At(offset)}, lines.At(offset)
 		if hidden && next.inline >= 0 {
 			at := f.Outermost(offset)
@@ -66,7 +66,10 @@ func (d *describer) findPositions(r *record) {
 		line = max(line, 0)
 		// Even when stripped, the row of an inlined call starts on that call's line:
 		// a crash prints the row's address for symbolize to look up.
-		needsLine := !d.Strip || slices.Contains(d.calls, offset)
+		needsLine := !d.Strip
+		if d.Strip {
+			_, needsLine = slices.BinarySearch(d.calls, offset)
+		}
 		if next.inline == last.inline && (!needsLine || next == last && line == lastLine) {
 			continue
 		}
@@ -135,7 +138,7 @@ func (d *describer) sourceOf(s scope) source {
 }
 
 func (d *describer) recordScope(s scope) scopeRecord {
-	record := scopeRecord{d.sources.add(d.sourceOf(s), 1), -1}
+	record := scopeRecord{d.numbering.add(d.sourceOf(s), 1), -1}
 	if s.inline >= 0 {
 		record.call = int32(d.f.Inlines[s.inline].Call)
 	}

@@ -41,29 +41,40 @@ type batch struct {
 type describer struct {
 	Options
 	*batch
-	f     funcs.Func
-	stops stops
+	f         funcs.Func
+	stops     stops
+	numbering tally[source] // which becomes the batch's
 
 	head, section, maps, oneMap bitWriter
 	points                      []point
 	usedMaps, calls             []int
+	distinctMaps                []byte
 	listed                      []bool
 	scopes                      []scope
 	rows                        []row
 	scopeRecords                []scopeRecord
-	toDigest                    []byte
+	buffer                      []byte
+	digested                    map[sourceFile]bool
 }
 
-var describers = sync.Pool{New: func() any { return new(describer) }}
+type sourceFile struct {
+	object *object.File
+	index  int
+}
+
+var describers = sync.Pool{New: func() any { return &describer{digested: map[sourceFile]bool{}} }}
 
 func describe(functions []*object.Symbol, opts Options) *batch {
 	d := describers.Get().(*describer)
 	defer describers.Put(d)
-	d.Options, d.batch, d.toDigest = opts, &batch{records: make([]record, len(functions))}, d.toDigest[:0]
+	d.Options, d.batch, d.buffer = opts, &batch{records: make([]record, len(functions))}, d.buffer[:0]
+	clear(d.digested)
+	d.numbering.reset()
 	for i, function := range functions {
 		d.describe(function, &d.records[i])
 	}
-	d.digest = sha256.Sum256(d.toDigest)
+	d.sources = tally[source]{items: slices.Clone(d.numbering.items), counts: slices.Clone(d.numbering.counts)}
+	d.digest = sha256.Sum256(d.buffer)
 	return d.batch
 }
 
@@ -106,12 +117,17 @@ func (w *bitWriter) startRecord(attributes uint8, argsSize int) {
 }
 
 func (d *describer) noteForDigest(function object.Definition) {
-	notes := append(d.toDigest, d.f.Name...)
+	notes := append(d.buffer, d.f.Name...)
 	notes = append(append(notes, function.Aux(object.AuxLine).Data()...), function.Aux(object.AuxFile).Data()...)
+	for _, run := range d.f.File {
+		if file := (sourceFile{function.File, run.Value}); !d.digested[file] {
+			d.digested[file], notes = true, append(notes, d.f.FileName(run.Value)...)
+		}
+	}
 	for _, inline := range d.f.Inlines {
 		notes = binary.AppendUvarint(append(notes, inline.Name...), uint64(inline.Call))
 	}
-	d.toDigest = notes
+	d.buffer = notes
 }
 
 // funcTables are the encoded descriptions of all functions.
@@ -128,7 +144,13 @@ type funcTables struct {
 // encodeFuncs takes the functions in order of address.
 func encodeFuncs(code []*object.Symbol, opts Options) *funcTables {
 	t := &funcTables{strip: opts.Strip}
-	t.batches = parallel.Batches(code, func(functions []*object.Symbol) *batch { return describe(functions, opts) })
+	parallel.Do(func() {
+		t.batches = parallel.Batches(code, func(functions []*object.Symbol) *batch { return describe(functions, opts) })
+	}, func() {
+		for i := 0; i < len(code) && !opts.Strip; i++ {
+			t.count(funcs.ShortName(code[i].Name))
+		}
+	})
 
 	var inlined tally[source]
 	functions := 0
@@ -159,19 +181,16 @@ func encodeFuncs(code []*object.Symbol, opts Options) *funcTables {
 	return t
 }
 
-// encodeNames chooses the phrases and writes the table of files.
+// encodeNames chooses the phrases and writes the table of files. The functions' own names have been counted.
 func (t *funcTables) encodeNames(inlined []source) {
 	var files tally[string]
-	note := func(s source) {
+	for _, s := range inlined {
 		t.count(s.name)
 		files.add(s.file, 1)
 	}
-	for _, s := range inlined {
-		note(s)
-	}
 	for _, b := range t.batches {
 		for i := range b.records {
-			note(b.records[i].source)
+			files.add(b.records[i].file, 1)
 		}
 	}
 	for _, file := range files.items {
@@ -187,8 +206,11 @@ func (t *funcTables) encodeNames(inlined []source) {
 
 // encodeBatch takes the functions from the batch's first to the program's last.
 func (t *funcTables) encodeBatch(b *batch, code []*object.Symbol) {
-	var body, positions, w bitWriter
+	d := describers.Get().(*describer) // for its memory
+	defer describers.Put(d)
+	body, positions, w, encoded := &d.head, &d.section, &d.maps, d.buffer[:0]
 	var name []byte
+	b.sizes = make([]int, len(b.records))
 	for i := range b.records {
 		r, codeSize := &b.records[i], code[i].Size
 		if i+1 < len(code) {
@@ -197,8 +219,8 @@ func (t *funcTables) encodeBatch(b *batch, code []*object.Symbol) {
 		body.reset()
 		body.append(r.head)
 		positions.positionSection(r, b, t.strip)
-		body.section(&positions)
-		name = t.finishRecord(&body, name[:0], r.source)
+		body.section(positions)
+		name = t.finishRecord(body, name[:0], r.source)
 
 		// A record starts with its own size, which takes room too, so that is raised until it holds.
 		for size := 0; ; {
@@ -211,10 +233,10 @@ func (t *funcTables) encodeBatch(b *batch, code []*object.Symbol) {
 			}
 			size = needed
 		}
-		w.append(body)
-		b.encoded, b.sizes = append(append(b.encoded, w.bytes...), name...), append(b.sizes, len(w.bytes)+len(name))
+		w.append(*body)
+		encoded, b.sizes[i] = append(append(encoded, w.bytes...), name...), len(w.bytes)+len(name)
 	}
-	b.records = nil
+	b.encoded, d.buffer = slices.Clone(encoded), encoded
 }
 
 // finishRecord writes the file and the start line, and appends the name, which goes in the bytes after those.
@@ -237,6 +259,11 @@ type tally[T comparable] struct {
 	items   []T
 	counts  []int
 	numbers map[T]int32
+}
+
+func (t *tally[T]) reset() {
+	t.items, t.counts = t.items[:0], t.counts[:0]
+	clear(t.numbers)
 }
 
 func (t *tally[T]) add(item T, count int) int32 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/link/object"
+	"github.com/mote/mote/internal/link/parallel"
 	"github.com/mote/mote/runtime/goroutine/table"
 )
 
@@ -31,18 +32,31 @@ type Input struct {
 
 // Tables is the result.
 type Tables struct {
-	Bytes  []byte
-	Parts  []Part            // which make up Bytes
+	Parts  []Part // one after another
+	Size   uint64
 	Values map[string]uint64 // for the variables of package table, by name
 	Digest []byte            // of the functions' names and lines, whatever the options
 
 	in *Input
 }
 
-// A Part is a function's record, or else a table, whose name is in parentheses.
+// A Part is a table, or the records of some functions.
 type Part struct {
-	Name string
-	Size int
+	Name  string
+	Bytes []byte
+
+	Functions []*object.Symbol
+	Sizes     []int // of their records
+}
+
+// Append adds a part, after the padding that it needs, and returns its address.
+func (t *Tables) Append(part Part, align uint64) uint64 {
+	if padding := -(t.in.Start + t.Size) % align; padding > 0 {
+		t.Append(Part{Name: "alignment", Bytes: make([]byte, padding)}, 1)
+	}
+	addr := t.in.Start + t.Size
+	t.Parts, t.Size = append(t.Parts, part), t.Size+uint64(len(part.Bytes))
+	return addr
 }
 
 // Variable finds one of package table's variables. It returns nil if no live code reads it.
@@ -60,12 +74,13 @@ func Build(in *Input, opts Options) *Tables {
 		"textStart": first.Addr, "textEnd": last.Addr + uint64(last.Size),
 		"imageStart": in.Variables[0].Addr, "imageEnd": in.Start,
 	}}
-	t.add(known.InitTasks, 8, t.initTasks)
-	t.add("itabs", 4, t.itabs)
-	t.add("typelinks", 4, t.typelinks)
-	t.add("roots", 1, func() ([]byte, int) { return encodeRoots(in.Variables) })
-
-	f := encodeFuncs(in.Code, opts)
+	var f *funcTables
+	parallel.Do(func() { f = encodeFuncs(in.Code, opts) }, func() {
+		t.add(known.InitTasks, 8, t.initTasks)
+		t.add("itabs", 4, t.itabs)
+		t.add("typelinks", 4, t.typelinks)
+		t.add("roots", 1, func() ([]byte, int) { return encodeRoots(in.Variables) })
+	})
 	index := t.addRecords(f.batches)
 	t.add("funcIndex", 4, func() ([]byte, int) { return index, len(index) / 8 })
 	t.add("sources", 1, func() ([]byte, int) { return f.sources, 0 })
@@ -77,34 +92,27 @@ func Build(in *Input, opts Options) *Tables {
 	return t
 }
 
-func (t *Tables) next() uint64 { return t.in.Start + uint64(len(t.Bytes)) }
-
 // add emits a table if its variable is live. The variable gets the address and, if it has room, the count.
 func (t *Tables) add(name string, align uint64, encode func() (bytes []byte, count int)) {
 	if Variable(t.in.Program, name) == nil {
 		return
 	}
 	bytes, count := encode()
-	before := len(t.Bytes)
-	t.Bytes = append(t.Bytes, make([]byte, -t.next()%align)...)
-	t.Values[name] = t.next() | uint64(count)<<32
-	t.Bytes = append(t.Bytes, bytes...)
-	t.Parts = append(t.Parts, Part{"(" + name + ")", len(t.Bytes) - before})
+	t.Values[name] = t.Append(Part{Name: name, Bytes: bytes}, align) | uint64(count)<<32
 }
 
 // addRecords emits the functions' records, and returns the index that leads to every so many.
 func (t *Tables) addRecords(batches []*batch) (index []byte) {
-	t.Parts = slices.Grow(t.Parts, len(t.in.Code))
 	for _, b := range batches {
-		addr := t.next()
-		for i, size := range b.sizes {
-			function := t.in.Code[b.first+i]
+		functions := t.in.Code[b.first:][:len(b.sizes)]
+		addr := t.Append(Part{Bytes: b.encoded, Functions: functions, Sizes: b.sizes}, 1)
+		for i, function := range functions {
 			if (b.first+i)%table.GroupSize == 0 {
 				index = le.AppendUint64(index, function.Addr|addr<<32)
 			}
-			addr, t.Parts = addr+uint64(size), append(t.Parts, Part{function.Label(), size})
+			addr += uint64(b.sizes[i])
 		}
-		t.Bytes, t.Digest = append(t.Bytes, b.encoded...), append(t.Digest, b.digest[:]...)
+		t.Digest = append(t.Digest, b.digest[:]...)
 	}
 	return index
 }

@@ -240,10 +240,21 @@ func AppendClear(code []byte, r Register) []byte {
 	return append(code, byte(SetRegister)+byte(r&7), 0, 0, 0, 0)
 }
 
+// JumpSize returns the length of the shortest jump to a place so many bytes before it.
+func JumpSize(back int) int {
+	const short, shortReach = 2, 128
+	if back+short <= shortReach {
+		return short
+	}
+	return CallSize
+}
+
 // AppendJump appends the shortest jump to an offset in code that is not beyond its end.
 func AppendJump(code []byte, to int) []byte {
-	if distance := to - len(code) - 2; distance >= -128 {
+	size := JumpSize(len(code) - to)
+	distance := to - len(code) - size
+	if size < CallSize {
 		return append(code, byte(ShortJump), byte(distance))
 	}
-	return binary.LittleEndian.AppendUint32(append(code, byte(Jump)), uint32(to-len(code)-CallSize))
+	return binary.LittleEndian.AppendUint32(append(code, byte(Jump)), uint32(distance))
 }

@@ -67,6 +67,12 @@ func TestAllThreadsSyscallWithAFullSignalQueue(t *testing.T) {
 	expect(t, run(program(t, "system", "all-threads-with-a-full-signal-queue")), harness.Success, "ok\n")
 }
 
+func TestOwnSystemCallsSeeNoShortCut(t *testing.T) {
+	if got := run(program(t, "ownsyscall")); !got.OK() || got.Stderr != "0\n" {
+		t.Errorf("want an empty signal mask, got %v", got)
+	}
+}
+
 func TestGOMAXPROCSFollowsTheAffinity(t *testing.T) {
 	t.Parallel()
 	expect(t, run(program(t, "system", "follow-the-affinity")), harness.Success, fmt.Sprintln(runtime.NumCPU()))

@@ -62,6 +62,7 @@ var gates = [...]gate{
 	{keys: []any{startFirstThread}, holds: []any{(*mutex).contend}},
 	{keys: []any{LockOSThread}, holds: []any{changeNamespaces, dismissSpare}, flag: &hasLockOSThread},
 	{keys: []any{syscall_doAllThreadsSyscall}, holds: []any{repeatSyscall}, flag: &hasAllThreadsCalls},
+	{keys: []any{&ownSyscalls}, before: takeNoShortCuts},
 	{keys: []any{signal_enable}, holds: []any{notifySignal}},
 	{keys: []any{SetCPUProfileRate}, holds: []any{takeCPUSample, startProfileTimer, stopProfileTimer}, flag: &hasCPUProfile},
 	{keys: []any{syscall_runtime_envs}, holds: []any{moveEnvironment}, flag: &readsEnvironment},

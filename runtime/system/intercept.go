@@ -100,6 +100,15 @@ func endShortCuts(number, a3 uintptr) {
 	handleAllSignals()
 }
 
+// ownSyscalls is the key of a gate. The linker turns it if a module's assembly calls the kernel, which the runtime does not see.
+var ownSyscalls bool
+
+//go:noinline
+func takeNoShortCuts() {
+	lookAroundWhilePossible()
+	handleAllSignals()
+}
+
 // lookAroundWhilePossible comes before a call that may confine the program, or change what it sees of the machine.
 func lookAroundWhilePossible() {
 	if readsProcs {

@@ -5,6 +5,7 @@
 package reach
 
 import (
+	"bytes"
 	"encoding/binary"
 	"slices"
 	"strings"
@@ -88,6 +89,14 @@ func functionOrVariable(symbol *object.Symbol) *object.Symbol {
 		return symbol.TargetAt(0)
 	}
 	return symbol
+}
+
+// noteOwnSyscall turns a key if a module's assembly may call the kernel by itself. Two bytes that only look like the instruction do no harm.
+func (s *Search) noteOwnSyscall(function *object.Symbol) {
+	// Only the compiler marks its object as standard, and that is a package's first.
+	if file := function.Def.File; file.IsAssembly() && !file.Package.Files[0].IsStandard() && bytes.Contains(function.Data, []byte{0x0f, 0x05}) {
+		s.state(s.program.Lookup(known.OwnSyscalls, object.ABI0)).usedOutsideRuntime = true
+	}
 }
 
 // turnsKey reports whether a key of one of the runtime's gates is in use.

@@ -144,6 +144,7 @@ func (s *Search) visit(symbol *object.Symbol) {
 	case symbol.Kind == object.Code:
 		n = s.needOfCode(symbol)
 		s.noteReflection(symbol)
+		s.noteOwnSyscall(symbol)
 	}
 	outside := outsideRuntime(symbol)
 	for _, r := range symbol.Relocs() {

@@ -6,11 +6,16 @@ import (
 	"fmt"
 	"io"
 	"iter"
+	"math"
 	"math/rand/v2"
 	"os"
 	"os/exec"
 	"reflect"
 	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"slices"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -60,6 +65,7 @@ type action func(*worker)
 var actions = []action{
 	recurse, exchange, spawn, leave, useTimers, unwind, finalize, lock, pull,
 	callByReflection, spin, blockInKernel, awaitPipe, lockThread, rarely(collect), rarely(signalSelf), rarely(startChild),
+	rarely(burst), rarely(observe), rarely(squeeze), rarely(allocateLarge),
 }
 
 var actionsTaken atomic.Int64
@@ -247,6 +253,53 @@ func lockThread(w *worker) {
 	thread := syscall.Gettid()
 	w.act()
 	cases.Check(syscall.Gettid() == thread, "a locked goroutine changed threads")
+}
+
+// burst overflows the run queue with goroutines that have no stack yet. Some block, and some end their threads.
+func burst(w *worker) {
+	var wg sync.WaitGroup
+	for range w.random.IntN(1500) {
+		n, choice := w.newNode(0), w.random.IntN(200)
+		wg.Go(func() {
+			if choice == 0 {
+				runtime.LockOSThread()
+			} else if choice < 10 {
+				syscall.Nanosleep(&syscall.Timespec{Nsec: 50_000}, nil)
+			}
+			n.check()
+		})
+	}
+	wg.Wait()
+}
+
+func observe(*worker) {
+	records := make([]runtime.StackRecord, runtime.NumGoroutine()+50)
+	if n, ok := runtime.GoroutineProfile(records); ok {
+		for _, record := range records[:n] {
+			cases.Check(len(record.Stack()) > 0, "a goroutine is missing from the profile")
+		}
+	}
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/unused:bytes"}, {Name: "/gc/heap/objects:objects"}}
+	metrics.Read(samples)
+	for _, s := range samples {
+		cases.Check(s.Value.Uint64() < 1<<40, "%s is %d", s.Name, s.Value.Uint64())
+	}
+}
+
+// squeeze has growing stacks start collections, and every taking of pages give others back.
+func squeeze(w *worker) {
+	debug.SetMemoryLimit(int64(w.random.IntN(64 << 20)))
+	defer debug.SetMemoryLimit(math.MaxInt64)
+	w.act()
+}
+
+func allocateLarge(w *worker) {
+	nodes := make([]*node, 5000+w.random.IntN(200_000))
+	cases.Check(!slices.ContainsFunc(nodes, func(n *node) bool { return n != nil }), "a new slice is not zero")
+	nodes[0], nodes[len(nodes)-1] = w.newNode(0), w.newNode(0)
+	w.act()
+	nodes[0].check()
+	nodes[len(nodes)-1].check()
 }
 
 func signalSelf(*worker) {

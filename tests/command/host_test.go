@@ -74,6 +74,12 @@ func TestArm64Host(t *testing.T) {
 		}
 	}
 
+	p.write(files{"other/main.go": hello})
+	p.mote("build", "-trimpath", "-multi", "-o", "native", "./...")
+	if mote("build", "-trimpath", "-multi", "-o", "box", "./..."); p.read("native") != p.read("box") {
+		t.Error("the two hosts' boxes differ")
+	}
+
 	mote("build", "-trimpath", "-strip")
 	mote("build", "-trimpath", "-strip", "-debug", "-o", "twin")
 	p.write(files{"crash": harness.Run(p.cmd(p.path("app")), limit).Stderr})

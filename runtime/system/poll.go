@@ -301,3 +301,8 @@ func pollUnblock(pd *pollDesc) {
 		return true
 	})
 }
+
+// Only Windows cancels I/O, but package poll has a method that calls this on every system.
+//
+//go:linkname pollWaitCanceled internal/poll.runtime_pollWaitCanceled
+func pollWaitCanceled(*pollDesc, int) { throw("waiting for canceled I/O") }

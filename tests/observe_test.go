@@ -90,3 +90,11 @@ func TestRefusals(t *testing.T) {
 		}
 	}
 }
+
+func TestHeapDumpAsValue(t *testing.T) {
+	t.Parallel()
+	const source = `package main; import "runtime/debug"; var list = []func(uintptr){debug.WriteHeapDump}; func main() { list[0](1) }`
+	binary, err := harness.Mote.BuildIn(module(t, map[string]string{"main.go": source}), "sample")
+	must(t, err)
+	mustMatch(t, run(command(t, binary)).Stderr, `^panic: debug.WriteHeapDump is not supported by the mote runtime`)
+}

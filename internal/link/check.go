@@ -23,7 +23,8 @@ type reference struct {
 
 // checkReferences looks only at live symbols, as modules declare many names that a given program never uses.
 func (l *linker) checkReferences() error {
-	if s := l.program.Func(known.WriteHeapDump); s != nil && s.Live {
+	// Interpreters such as yaegi list every function of the library. A call through such a list panics instead.
+	if s := l.program.Func(known.WriteHeapDump); s != nil && s.Live && l.callsDirectly(s) {
 		return fmt.Errorf("the program uses %s, which mote does not support; a heap profile from runtime/pprof may serve", s.Name)
 	}
 	if err := l.checkForeignObjects(); err != nil {
@@ -47,6 +48,17 @@ func (l *linker) checkReferences() error {
 		return err
 	}
 	return object.Problems(slices.Compact(problems))
+}
+
+func (l *linker) callsDirectly(function *object.Symbol) bool {
+	for _, s := range l.live {
+		for _, r := range s.Relocs() {
+			if r.Kind == object.Call && r.Target == function {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // doubtfulReferences returns the few that need a closer look.

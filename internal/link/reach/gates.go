@@ -95,7 +95,7 @@ func functionOrVariable(symbol *object.Symbol) *object.Symbol {
 func (s *Search) noteOwnSyscall(function *object.Symbol) {
 	// Only the compiler marks its object as standard, and that is a package's first.
 	if file := function.Def.File; file.IsAssembly() && !file.Package.Files[0].IsStandard() && bytes.Contains(function.Data, []byte{0x0f, 0x05}) {
-		s.state(s.program.Lookup(known.OwnSyscalls, object.ABI0)).usedOutsideRuntime = true
+		s.program.Lookup(known.OwnSyscalls, object.ABI0).Marks |= usedOutsideRuntime
 	}
 }
 

@@ -22,22 +22,21 @@
 #define SPILL(register, offset) MOVQ register, offset(SP)
 #define RELOAD(register, offset) MOVQ offset(SP), register
 
-#define MORESTACK(name, withoutClosure, WORDS) \
-TEXT withoutClosure(SB), NOSPLIT|NOFRAME|WRAPPER, $0-0; \
-	XORL	DX, DX; \
-	JMP	name(SB); \
+// Only a closure has anything in DX. It enters after the first instruction, which is known.ClosureEntry bytes long.
+#define MORESTACK(name, WORDS) \
 TEXT name(SB), NOSPLIT|NOFRAME|WRAPPER, $0-0; \
+	XORL	DX, DX; \
 	WORDS(SPILL); \
 	CALL	·morestack(SB); \
 	WORDS(RELOAD); \
 	RET
 
-MORESTACK(morestack1, morestack1_noctxt, WORDS1)
-MORESTACK(morestack2, morestack2_noctxt, WORDS2)
-MORESTACK(morestack3, morestack3_noctxt, WORDS3)
-MORESTACK(morestack4, morestack4_noctxt, WORDS4)
-MORESTACK(morestack5, morestack5_noctxt, WORDS5)
-MORESTACK(morestack6, morestack6_noctxt, WORDS6)
-MORESTACK(morestack7, morestack7_noctxt, WORDS7)
-MORESTACK(morestack8, morestack8_noctxt, WORDS8)
-MORESTACK(morestack9, morestack9_noctxt, WORDS9)
+MORESTACK(morestack1, WORDS1)
+MORESTACK(morestack2, WORDS2)
+MORESTACK(morestack3, WORDS3)
+MORESTACK(morestack4, WORDS4)
+MORESTACK(morestack5, WORDS5)
+MORESTACK(morestack6, WORDS6)
+MORESTACK(morestack7, WORDS7)
+MORESTACK(morestack8, WORDS8)
+MORESTACK(morestack9, WORDS9)

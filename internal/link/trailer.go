@@ -10,7 +10,6 @@ import (
 	"bytes"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/link/object"
@@ -18,14 +17,13 @@ import (
 	"github.com/mote/mote/internal/link/x86"
 )
 
-// sharedRoutines are indexed by the number of words, and then by whether the function is no closure.
-type sharedRoutines [len(x86.ArgumentRegisters) + 1][2]*object.Symbol
+// sharedRoutines are indexed by the number of words.
+type sharedRoutines [len(x86.ArgumentRegisters) + 1]*object.Symbol
 
 func (l *linker) shareTrailers() error {
 	var routines sharedRoutines
 	for words := range routines {
-		name := known.SharedMorestack + strconv.Itoa(words)
-		routines[words] = [...]*object.Symbol{l.program.Lookup(name, object.ABI0), l.program.Lookup(name+known.NoClosure, object.ABI0)}
+		routines[words] = l.program.Lookup(known.SharedMorestack+strconv.Itoa(words), object.ABI0)
 	}
 	users := parallel.Batches(l.search.Live(), func(symbols []*object.Symbol) (firstUsers []reference) {
 		for _, s := range symbols {
@@ -54,17 +52,23 @@ func (routines *sharedRoutines) share(function *object.Symbol) *object.Reloc {
 	if call.Kind != object.Call || call.Target == nil {
 		return nil
 	}
-	variant := slices.Index([]string{"", known.NoClosure}, strings.TrimPrefix(call.Target.Name, known.Morestack))
-	if variant < 0 {
+	isClosure := call.Target.Name == known.Morestack
+	if !isClosure && call.Target.Name != known.Morestack+known.NoClosure {
 		return nil
 	}
 	defer function.Def.File.Blame()
-	start, words := findTrailer(function.Data, int(call.At)-1)
-	if routines[words][variant] == nil {
+	start, words, found := findTrailer(function.Data, int(call.At)-1)
+	if !found || words > 0 && routines[words] == nil {
 		return nil
 	}
+	// Without arguments there is nothing to share, but the padding can go.
 	function.Data, function.Size = function.Data[:start], start+x86.CallSize+x86.JumpSize(start+x86.CallSize)
-	call.At, call.Target = int32(start+1), routines[words][variant]
+	if call.At = int32(start + 1); words > 0 {
+		call.Target = routines[words]
+	}
+	if words > 0 && isClosure {
+		call.Addend = known.ClosureEntry
+	}
 	return call
 }
 
@@ -76,9 +80,9 @@ func finishTrailer(function *object.Symbol, out []byte) {
 	}
 }
 
-// findTrailer returns the start of the trailer around a call, and how many words it spills, or 0 if they are not in a row.
+// findTrailer returns the start of the trailer around a call, and how many words it spills, if they are in a row.
 // The assembler may pad with NOPs before the call and the jump.
-func findTrailer(code []byte, call int) (start, words int) {
+func findTrailer(code []byte, call int) (start, words int, found bool) {
 	spills := make([]byte, 0, 64)
 	rest := code[call+x86.CallSize:]
 	for ; words < len(moves); words++ {
@@ -94,11 +98,11 @@ func findTrailer(code []byte, call int) (start, words int) {
 		}
 		for _, padding := range nops {
 			if before, ok := bytes.CutSuffix(code[:call], []byte(padding)); ok && bytes.HasSuffix(before, spills) {
-				return len(before) - len(spills), words
+				return len(before) - len(spills), words, true
 			}
 		}
 	}
-	return 0, 0
+	return 0, 0, false
 }
 
 func endsWithJumpToEntry(code []byte, at int) bool {

@@ -22,8 +22,8 @@ func TestFindTrailer(t *testing.T) {
 		"float":         {spillAX + "\xf2\x0f\x11\x44\x24\x10", reloadAX + "\xf2\x0f\x10\x44\x24\x10", 0},
 	} {
 		code := []byte(body + c.spills + call + c.reloads)
-		start, words := findTrailer(x86.AppendJump(code, 0), len(body+c.spills))
-		if words != c.words || words > 0 && start != len(body) {
+		start, words, found := findTrailer(x86.AppendJump(code, 0), len(body+c.spills))
+		if words != c.words || found != (c.words > 0 || c.spills == "") || found && start != len(body) {
 			t.Errorf("%s: %d words from %d, want %d from %d", name, words, start, c.words, len(body))
 		}
 	}

@@ -16,4 +16,6 @@ type moduledata struct {
 var firstmoduledata moduledata
 
 // leftOut is what a call of code that is not linked comes to. It is called by a stub, whose name in the traceback says what that was.
-func leftOut() { throw("call of code that the linker left out") }
+//
+//go:nosplit
+func leftOut() { throw("call of unlinked code") }

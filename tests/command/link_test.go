@@ -62,7 +62,7 @@ func TestLinkerRefusals(t *testing.T) {
 func TestCallOfWhatWasLeftOutNamesIt(t *testing.T) {
 	t.Parallel()
 	p := newProject(t, files{"main.go": "package main\n\nimport _ \"unsafe\"\n\n//go:linkname f runtime.printCreator\nfunc f()\n\nfunc main() { f() }\n"})
-	wantContains(t, p.try("run", "-ldflags=-checklinkname=0", ".").Stderr, "fatal error: call of code that the linker left out", "\nleftout.runtime.printCreator(")
+	wantContains(t, p.try("run", "-ldflags=-checklinkname=0", ".").Stderr, "fatal error: call of unlinked code", "\nleftout.runtime.printCreator(")
 }
 
 func (p *project) openELF(name string) *elf.File {

@@ -14,8 +14,8 @@ const (
 	Morestack   = "runtime.morestack" // also with NoClosure after it
 	NoClosure   = "_noctxt"
 
-	// SharedMorestack, a number of words and perhaps NoClosure name a routine of asm/morestack_amd64.s.
-	SharedMorestack = "morestack"
+	// SharedMorestack and a number of words name a routine of asm/morestack_amd64.s. Closures enter it at ClosureEntry.
+	SharedMorestack, ClosureEntry = "morestack", 2
 
 	CPUProfiler   = "runtime.SetCPUProfileRate"
 	WriteHeapDump = "runtime/debug.WriteHeapDump"

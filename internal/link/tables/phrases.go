@@ -1,7 +1,7 @@
 // Compression of function and file names.
 //
 // A name splits into parts: its path and its last element, and an element into words.
-// A part that occurs often enough is stored once as a phrase, and costs two bytes a use.
+// A part that occurs often enough is stored once as a phrase, and costs two bytes a use, or one if it is among the commonest.
 
 package tables
 
@@ -23,6 +23,9 @@ type phrasebook struct {
 	uses    map[string]int
 	offsets map[string]int
 	bytes   []byte
+
+	shortCodes map[int]byte // by offset
+	before     []byte       // the texts that those stand for
 }
 
 // count notes a use of a text. Its parts count only once, as if it were to be a phrase.
@@ -69,6 +72,17 @@ func (p *phrasebook) choose() {
 			}
 		}
 	}
+
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool {
+		_, chosen := p.offsets[c.text]
+		return !chosen || c.uses <= table.ShortPhraseSize
+	})
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.uses, a.uses) })
+	shortCodes := map[int]byte{}
+	for i, c := range candidates[:min(len(candidates), table.TextPlain-table.TextEscape-1)] {
+		shortCodes[p.offsets[c.text]], p.before = table.TextEscape+1+byte(i), append(p.encode(nil, c.text), p.before...)
+	}
+	p.shortCodes = shortCodes
 }
 
 // encode appends a text as package table reads it.
@@ -78,13 +92,16 @@ func (p *phrasebook) encode(out []byte, text string) []byte {
 
 func (p *phrasebook) appendText(out []byte, text string) []byte {
 	if offset, ok := p.offsets[text]; ok {
+		if code, isShort := p.shortCodes[offset]; isShort {
+			return append(out, code)
+		}
 		return append(out, table.TextPhrase+byte(offset>>8), byte(offset))
 	}
 	if split(text, func(part string) { out = p.appendText(out, part) }) {
 		return out
 	}
 	for _, c := range []byte(text) {
-		if c <= table.TextEscape || c >= table.TextPhrase {
+		if c < table.TextPlain || c >= table.TextPhrase {
 			out = append(out, table.TextEscape)
 		}
 		out = append(out, c)

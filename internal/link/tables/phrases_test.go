@@ -8,12 +8,14 @@ import (
 )
 
 // expand follows docs/format.md.
-func expand(text, phrases []byte) (spelt []byte) {
+func expand(text []byte, book *phrasebook) (spelt []byte) {
 	for i := 0; text[i] != table.TextEnd; i++ {
 		switch c := text[i]; {
 		case c >= table.TextPhrase:
 			i++
-			spelt = append(spelt, expand(phrases[int(c&0x7f)<<8|int(text[i]):], phrases)...)
+			spelt = append(spelt, expand(book.bytes[int(c&0x7f)<<8|int(text[i]):], book)...)
+		case table.TextEscape < c && c < table.TextPlain:
+			spelt = append(spelt, expand(book.before[len(book.before)-3*int(c-1):], book)...)
 		case c == table.TextEscape:
 			i++
 			fallthrough
@@ -29,7 +31,7 @@ func TestPhrasesOfManyNames(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	words := make([]string, 6000)
 	for i := range words {
-		word := []byte{"./_A\x00\x01\xc3"[random.IntN(7)]}
+		word := []byte{"./_A\x00\x01\x1f\xc3"[random.IntN(8)]}
 		for range 4 + random.IntN(10) {
 			word = append(word, 'a'+byte(random.IntN(26)))
 		}
@@ -47,7 +49,7 @@ func TestPhrasesOfManyNames(t *testing.T) {
 	plain, packed := 0, len(book.bytes)
 	for _, name := range names {
 		text := book.encode(nil, name)
-		if got := string(expand(text, book.bytes)); got != name {
+		if got := string(expand(text, &book)); got != name {
 			t.Fatalf("%q came back as %q", name, got)
 		}
 		plain, packed = plain+len(name)+1, packed+len(text)

@@ -85,8 +85,8 @@ func Build(in *Input, opts Options) *Tables {
 	t.add("funcIndex", 4, func() ([]byte, int) { return index, len(index) / 8 })
 	t.add("sources", 1, func() ([]byte, int) { return f.sources, 0 })
 	t.add("files", 1, func() ([]byte, int) { return f.files, 0 })
-	t.add("phrases", 1, func() ([]byte, int) { return f.bytes, 0 })
-	if opts.Strip {
+	t.add("phrases", 1, func() ([]byte, int) { return slices.Concat(f.before, f.bytes), 0 })
+	if t.Values["phrases"] += uint64(len(f.before)); opts.Strip {
 		t.Values["phrases"] = 0
 	}
 	return t

@@ -121,5 +121,9 @@ const MaxInlineMask = 32
 const (
 	TextEnd    = 0
 	TextEscape = 1    // the next byte stands for itself
+	TextPlain  = 0x20 // those between are short for the commonest phrases; from here on, each stands for itself
 	TextPhrase = 0x80 // and above: with the next byte, a 15-bit offset into the phrases
 )
+
+// ShortPhraseSize is that of the text for a short phrase: a reference and an end. These lie before the phrases, counting backwards.
+const ShortPhraseSize = 3

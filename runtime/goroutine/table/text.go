@@ -17,22 +17,26 @@ func (t Text) Each(yield func(piece string)) {
 	}
 	for p := t.addr; byteAt(p) != TextEnd; {
 		first := byteAt(p)
-		if first >= TextPhrase {
-			offset := uintptr(first-TextPhrase)<<8 | uintptr(byteAt(p+1))
+		if first != TextEscape && !isPlain(first) {
+			offset := -(ShortPhraseSize * uintptr(first-TextEscape))
+			if p++; first >= TextPhrase {
+				offset, p = uintptr(first-TextPhrase)<<8|uintptr(byteAt(p)), p+1
+			}
 			Text{uintptr(phrases) + offset}.Each(yield)
-			p += 2
 			continue
 		}
 		if first == TextEscape {
 			p++
 		}
 		start := p
-		for p++; TextEscape < byteAt(p) && byteAt(p) < TextPhrase; p++ {
+		for p++; isPlain(byteAt(p)); p++ {
 		}
 		header := [2]uintptr{start, p - start} // unsafe.String could panic
 		yield(*(*string)(unsafe.Pointer(&header)))
 	}
 }
+
+func isPlain(c byte) bool { return TextPlain <= c && c < TextPhrase }
 
 // Len returns the text's length in bytes.
 func (t Text) Len() (n int) {

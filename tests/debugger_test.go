@@ -40,14 +40,7 @@ func TestDelveStopsInNewproc1(t *testing.T) {
 		{"goroutines", `Goroutine 1 - User: \S*main\.go:\d+ main\.main`},
 		{"goroutine 1 stack", `(?s)main\.main\n.*runtime\.main\n.*runtime\.goexit\n`},
 	}
-	var input strings.Builder
-	for _, step := range script {
-		input.WriteString(step.command + "\n")
-	}
-	cmd := command(t, delve, "exec", "--allow-non-terminal-interactive", build(t, debugBuild, "./examples/goroutines"))
-	cmd.Env = append(cmd.Env, "HOME="+cmd.Dir, "GOMAXPROCS=1", "TERM=dumb")
-	cmd.Stdin = strings.NewReader(input.String() + "exit\n")
-	expectReplies(t, script, run(cmd), "(dlv) ")
+	expectReplies(t, script, runDelve(t, delve, build(t, debugBuild, "./examples/goroutines"), script), "(dlv) ")
 }
 
 func TestGDBStopsInNewproc1(t *testing.T) {
@@ -96,4 +89,42 @@ func needPtrace(t *testing.T) {
 	if err := harness.CanTrace(); err != nil {
 		t.Skip(err)
 	}
+}
+
+// The linker describes the types, in the shapes by which debuggers know Go's own.
+func TestDelvePrintsValues(t *testing.T) {
+	t.Parallel()
+	needPtrace(t)
+	delve, err := harness.Stock.BuildTool(harness.Delve)
+	must(t, err)
+	script := []struct{ command, want string }{
+		{"break values/main.go:19", `Breakpoint 1 set`},
+		{"continue", `> .*main\.show\[`},
+		{"print generic", `(?s)main\.named \{.*point: main\.point \{X: 3, Y: 4\}.*Label: "label"`},
+		{"print text", `"text"`},
+		{"print numbers", `len: 2, cap: 2, \[5,6\]`},
+		{"print table[7]", `"seven"`},
+		{"print len(table)", `20`},
+		{"print queue", `(?s)chan main\.point \{.*qcount: 1,.*buf: \*\[3\]main\.point.*waitq<main\.point>`},
+		{"print value", `\(\*main\.point\) \*\{X: 7, Y: 8\}`},
+		{"print err", `\(\*errors\.errorString\) \*\{s: "failed"\}`},
+		{"print f", `main\.main\.func1`},
+		{"print main.global", `"origin": \{X: 0, Y: 0\}`},
+		{"print main.answer", `42`},
+	}
+	for _, release := range []string{harness.Go126, harness.Go127} {
+		program := build(t, harness.Toolchain{Release: release}.With("-debug", "-gcflags=-N -l"), "./tests/testdata/values")
+		expectReplies(t, script, runDelve(t, delve, program, script), "(dlv) ")
+	}
+}
+
+func runDelve(t *testing.T, delve, program string, script []struct{ command, want string }) harness.Result {
+	var input strings.Builder
+	for _, step := range script {
+		input.WriteString(step.command + "\n")
+	}
+	cmd := command(t, delve, "exec", "--allow-non-terminal-interactive", program)
+	cmd.Env = append(cmd.Env, "HOME="+cmd.Dir, "GOMAXPROCS=1", "TERM=dumb")
+	cmd.Stdin = strings.NewReader(input.String() + "exit\n")
+	return run(cmd)
 }

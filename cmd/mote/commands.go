@@ -29,7 +29,7 @@ var commands = []command{
 	{"fix", "[flags] [packages]", "run go fix on packages as mote compiles them", buildFlags("fix"), goVerb("fix", (*build.Build).Go)},
 	{"list", "[flags] [packages]", "list packages as mote compiles them, or modules", buildFlags("list"), goVerb("list", (*build.Build).Go)},
 	{"bench", "[flags] [packages and executables] [-- arguments]", "compare what programs cost to launch", benchDetails, runBench},
-	{"explain", "[flags] package [-- arguments]", "narrate a program's boot, with live values", explainDetails, runExplain},
+	{"explain", "[flags] package or executable [-- arguments]", "narrate what the runtime does for a program, with live values", explainDetails, runExplain},
 	{"size", "[flags] package", "show where a program's bytes go", sizeDetails, runSize},
 	{"symbolize", "binary [file]", "restore the traceback of a program built with -strip", symbolizeDetails, runSymbolize},
 	{"goroot", "[-lean]", "print the GOROOT that holds mote's runtime", gorootDetails, printGOROOT},
@@ -65,8 +65,9 @@ arguments, and take turns with a "floor" that does nothing but exit.
 Other flags are for the builds; see "mote help build".
 `
 
-const explainDetails = `It builds one main package and runs it under ptrace, from the kernel's first stack
-to main.main and the life of a goroutine. Every value shown is read from the process.
+const explainDetails = `It runs one main package, or an executable that was built with -debug, under ptrace.
+It tells of the boot, and then of the first goroutine, stack growth, wait on a channel,
+collection and panic. Every value shown is read from the process.
   -html FILE  write the story as one self-contained page with diagrams, in place of the text
 Other flags are for the build; see "mote help build".
 `

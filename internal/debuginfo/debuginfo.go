@@ -8,6 +8,7 @@ import (
 	"debug/dwarf"
 	"fmt"
 	"os"
+	"path"
 	"sort"
 	"strings"
 	"unicode"
@@ -15,6 +16,7 @@ import (
 	"github.com/mote/mote"
 	"github.com/mote/mote/internal/goroot"
 	"github.com/mote/mote/internal/link/funcs"
+	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/linked"
 )
 
@@ -22,8 +24,9 @@ import (
 type Program struct {
 	*linked.Binary
 	dwarf     *dwarf.Data
-	structs   map[string]dwarf.Offset
+	types     map[string]dwarf.Offset // of the runtime's structures and variables, by the names that Field takes
 	constants map[constant]string
+	values    map[string]uint64 // of the constants, by name
 }
 
 type constant struct {
@@ -31,19 +34,14 @@ type constant struct {
 	value uint64
 }
 
-const vendored = "vendor/" + goroot.SubsystemPrefix
-
 // Open reads an executable.
 func Open(path string) (*Program, error) {
-	file, err := os.ReadFile(path)
+	binary, err := linked.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	p := &Program{structs: map[string]dwarf.Offset{}, constants: map[constant]string{}}
-	if p.Binary, err = linked.Parse(file); err == nil {
-		err = p.readDWARF()
-	}
-	if err != nil {
+	p := &Program{Binary: binary, types: map[string]dwarf.Offset{}, constants: map[constant]string{}, values: map[string]uint64{}}
+	if err := p.readDWARF(); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return p, nil
@@ -63,11 +61,16 @@ func (p *Program) readDWARF() (err error) {
 		}
 		r.SkipChildren()
 		name, _ := entry.Val(dwarf.AttrName).(string)
-		if name, ours := strings.CutPrefix(name, "runtime."); ours && entry.Tag == dwarf.TagStructType {
-			p.structs[name] = entry.Offset
-		} else if ours && entry.Tag == dwarf.TagConstant {
-			offset, _ := entry.Val(dwarf.AttrType).(dwarf.Offset)
+		offset, _ := entry.Val(dwarf.AttrType).(dwarf.Offset)
+		switch name, ours := shortName(name); {
+		case !ours:
+		case entry.Tag == dwarf.TagStructType:
+			p.types[name] = entry.Offset
+		case entry.Tag == dwarf.TagVariable:
+			p.types[name] = offset
+		case entry.Tag == dwarf.TagConstant:
 			value, _ := entry.Val(dwarf.AttrConstValue).(int64)
+			p.values[name] = uint64(value)
 			if typ, err := p.dwarf.Type(offset); err == nil {
 				p.constants[constant{typ.Common().Name, uint64(value)}] = name
 			}
@@ -75,21 +78,45 @@ func (p *Program) readDWARF() (err error) {
 	}
 }
 
-// Field finds a field of one of the runtime's structures by its path, such as "g.sched.sp".
+// shortName gives "g" for a name in package runtime, and "heap/block" for one in a package of its own.
+func shortName(name string) (short string, ours bool) {
+	if rest, ok := strings.CutPrefix(name, known.Subsystems); ok {
+		return strings.Replace(path.Base(rest), ".", "/", 1), true
+	}
+	return strings.CutPrefix(name, "runtime.")
+}
+
+// Field finds a part of one of the runtime's structures or variables by its path, such as "g.sched.sp" or "heap/block.marks".
 func (p *Program) Field(path string) (offset uint64, size int, err error) {
 	names := strings.Split(path, ".")
 	var typ dwarf.Type
-	if at, ok := p.structs[names[0]]; ok {
+	if at, ok := p.types[names[0]]; ok {
 		typ, _ = p.dwarf.Type(at)
+	}
+	if typ == nil {
+		return 0, 0, missing(path)
 	}
 	for _, name := range names[1:] {
 		field := fieldOf(typ, name)
 		if field == nil {
-			return 0, 0, fmt.Errorf("the runtime has no field %s", path)
+			return 0, 0, missing(path)
 		}
 		offset, typ = offset+uint64(field.ByteOffset), field.Type
 	}
 	return offset, int(typ.Size()), nil
+}
+
+// Constant returns the value of one of the runtime's, such as "heap/chunkPages".
+func (p *Program) Constant(name string) (uint64, error) {
+	value, ok := p.values[name]
+	if !ok {
+		return 0, missing(name)
+	}
+	return value, nil
+}
+
+func missing(name string) error {
+	return fmt.Errorf("the program's runtime has no %s; build it with this version of mote", name)
 }
 
 func fieldOf(typ dwarf.Type, name string) *dwarf.StructField {
@@ -107,13 +134,13 @@ func fieldOf(typ dwarf.Type, name string) *dwarf.StructField {
 }
 
 // Status names a goroutine's status, as in "_Grunning".
-func (p *Program) Status(value uint64) string { return p.constantName("runtime.gStatus", value) }
+func (p *Program) Status(value uint64) string { return p.ConstantName("runtime.gStatus", value) }
 
 // WaitReason says why a goroutine is parked, as in "chan receive".
 func (p *Program) WaitReason(value uint64) string {
 	var words strings.Builder
 	last := 'A'
-	for _, r := range strings.TrimPrefix(p.constantName("runtime.waitReason", value), "wait") {
+	for _, r := range strings.TrimPrefix(p.ConstantName("runtime.waitReason", value), "wait") {
 		if unicode.IsUpper(r) && unicode.IsLower(last) {
 			words.WriteByte(' ')
 		}
@@ -123,7 +150,8 @@ func (p *Program) WaitReason(value uint64) string {
 	return words.String()
 }
 
-func (p *Program) constantName(typ string, value uint64) string {
+// ConstantName names a value of one of the runtime's types, or else gives the number.
+func (p *Program) ConstantName(typ string, value uint64) string {
 	if name, ok := p.constants[constant{typ, value}]; ok {
 		return name
 	}
@@ -148,7 +176,7 @@ func (p *Program) SymbolAt(addr uint64) (name string, start uint64) {
 	if i < 0 || addr-p.Symbols[i].Value >= p.Symbols[i].Size {
 		return "", 0
 	}
-	return strings.TrimPrefix(strings.TrimSuffix(p.Symbols[i].Name, ".abi0"), vendored), p.Symbols[i].Value
+	return strings.TrimPrefix(strings.TrimSuffix(p.Symbols[i].Name, ".abi0"), known.Subsystems), p.Symbols[i].Value
 }
 
 // Started names the function that a goroutine with the given first instruction runs, past the compiler's wrapper.
@@ -174,7 +202,12 @@ func (p *Program) InitPackage(pc uint64) string {
 type Call struct {
 	Function string
 	Position string // file:line
+
+	inRuntime bool
 }
+
+// InRuntime reports whether the function is the runtime's.
+func (c Call) InRuntime() bool { return c.inRuntime }
 
 // CallsAt returns the function that holds pc, after those inlined there, innermost first.
 func (p *Program) CallsAt(pc uint64) (calls []Call) {
@@ -183,14 +216,15 @@ func (p *Program) CallsAt(pc uint64) (calls []Call) {
 		if calls == nil {
 			offset = int(pc - f.Entry)
 		}
-		call := Call{f.Name, fmt.Sprintf("%s:%d", sourcePath(f.FileAt(offset)), f.Line.At(offset))}
+		call := Call{f.Name, fmt.Sprintf("%s:%d", sourcePath(f.FileAt(offset)), f.Line.At(offset)), false}
 		inline := f.InlineAt(offset)
 		if inline == nil {
 			f = nil
 		} else {
 			call.Function, offset = inline.Name, inline.Call
 		}
-		call.Function = strings.TrimPrefix(call.Function, vendored)
+		call.inRuntime = strings.HasPrefix(call.Function, "runtime.") || strings.HasPrefix(call.Function, known.Subsystems)
+		call.Function = strings.TrimPrefix(call.Function, known.Subsystems)
 		calls = append(calls, call)
 	}
 	return calls

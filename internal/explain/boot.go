@@ -31,7 +31,7 @@ func (n *narrator) boot() {
 	n.once("runtime.schedinit", func() { n.say(n.here(), "`schedinit` makes the arguments into strings, and gives m0 the first P.") })
 	n.once("runtime.goargs", func() {
 		position := n.here()
-		n.at(n.word(n.sp()), func() bool { n.argslice(position); return true })
+		n.afterReturn(func() { n.argslice(position) })
 	})
 	n.once("runtime.newproc1", func() {
 		n.chapter("The main goroutine")
@@ -124,6 +124,9 @@ func (n *narrator) inits() {
 		})
 	}
 	n.goStatements()
+	n.firstChannelWait()
+	n.firstCollection()
+	n.firstPanic()
 }
 
 func (n *narrator) mainMain() {
@@ -131,5 +134,6 @@ func (n *narrator) mainMain() {
 	g := n.stop.Regs.R14
 	n.add(note{Position: n.here(), Figure: n.goroutineStack(g), Text: fmt.Sprintf(
 		"The program's own code starts, on goroutine %d. Its stack has %d bytes, and %d are in use.",
-		n.field(g, "g.goid"), n.stackSize(g), n.field(g, "g.stack.hi")-n.sp())})
+		n.goid(g), n.stackSize(g), n.field(g, "g.stack.hi")-n.sp())})
+	n.firstGrowth() // not before, or it would mostly be one in the library's initialisers
 }

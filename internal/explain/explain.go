@@ -1,14 +1,15 @@
-// Package explain is "mote explain": it runs a program under ptrace and narrates its boot.
+// Package explain is "mote explain": it runs a program under ptrace and narrates what the runtime does for it.
 //
 // The narrator (narrator.go) sets breakpoints on the runtime's functions and single-steps through a few.
-// boot.go and goroutine.go say what to tell at each, syscall.go tells the system calls, and figure.go
-// draws memory. What they tell is a series of notes, which text.go prints and page.go turns into HTML.
+// The scenes say what to tell at each: boot.go, goroutine.go, stack.go, channel.go, collection.go, panic.go and
+// syscall.go. What they tell is a series of notes, which text.go prints and page.go turns into HTML.
 package explain
 
 import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"path/filepath"
 	"syscall"
@@ -21,9 +22,10 @@ import (
 
 // Options are a parsed command line.
 type Options struct {
-	build *goargs.Args
-	args  []string
-	page  string
+	build      *goargs.Args // nil if the program is built already
+	executable string
+	args       []string
+	page       string
 }
 
 // ParseOptions reads the words after "mote explain".
@@ -40,14 +42,31 @@ func ParseOptions(words []string) (*Options, error) {
 		return nil, errors.New("explain builds a program and runs it, so it takes neither -o nor -n")
 	}
 	if len(args.Packages) > 1 && filepath.Ext(args.Packages[1]) != ".go" {
-		return nil, errors.New("explain takes one package; put the program's arguments after --")
+		return nil, errors.New("explain takes one package or executable; put the program's arguments after --")
 	}
 	o.build = &goargs.Args{Flags: args.Flags.Without("html"), Packages: args.Packages}
+	if len(args.Packages) == 1 && namesExecutable(args.Packages[0]) {
+		if flags := o.build.Flags; len(flags) > 0 {
+			return nil, fmt.Errorf("-%s is for building a package, and %s is an executable", flags[0].Name, args.Packages[0])
+		}
+		o.build, o.executable = nil, args.Packages[0]
+	}
 	return o, nil
 }
 
-// Run builds the program and tells its story. The program has our descriptors, and runs to its end.
+// namesExecutable tells a file from a package. An import path comes first, as "go build" names its output after one.
+func namesExecutable(word string) bool {
+	if info, err := os.Stat(word); err != nil || !info.Mode().IsRegular() || filepath.Ext(word) == ".go" {
+		return false
+	}
+	return exec.Command("go", "list", "-find", "--", word).Run() != nil
+}
+
+// Run builds the program if need be, and tells its story. The program has our descriptors, and runs to its end.
 func (o *Options) Run() error {
+	if o.build == nil {
+		return o.tellStory(o.executable)
+	}
 	return build.Inspect(o.build, func(b *build.Build, scratch string) error {
 		path, err := b.DebugTwin(scratch)
 		if err != nil {

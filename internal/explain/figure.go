@@ -51,11 +51,13 @@ func (n *narrator) kernelStack() figure {
 	return figure{{{Title: "From SP upward", Cells: words}}, {{Title: "The strings, higher still", Cells: texts}}}
 }
 
-// structure draws some fields of the structure at addr. One that is marked * points to another structure.
+// structure draws some fields of the structure at addr. One that is marked * points to another
+// structure, and one that is marked # is a count.
 func (n *narrator) structure(title, typ string, addr uint64, fields ...string) box {
 	b := box{Title: title + " at " + hex(addr), Addr: addr}
 	for _, name := range fields {
 		name, points := strings.CutPrefix(name, "*")
+		name, counts := strings.CutPrefix(name, "#")
 		value := n.field(addr, typ+"."+name)
 		c := cell{Label: name, Value: n.describe(value)}
 		switch {
@@ -63,7 +65,7 @@ func (n *narrator) structure(title, typ string, addr uint64, fields ...string) b
 			c.Target = value
 		case name == "atomicstatus.value":
 			c.Label, c.Value = "status", n.status(addr)
-		case strings.HasSuffix(name, "id"):
+		case counts:
 			c.Value = fmt.Sprint(value)
 		}
 		b.Cells = append(b.Cells, c)
@@ -77,11 +79,11 @@ func (n *narrator) scheduler(g uint64) figure {
 	m := n.field(g0, "g.m")
 	return figure{
 		{
-			n.structure("m0, the thread,", "m", m, "procid", "*g0", "*p", "*curg"),
+			n.structure("m0, the thread,", "m", m, "#procid", "*g0", "*p", "*curg"),
 		}, {
 			n.structure("g0, its system stack,", "g", g0, "*m", "stack.hi"),
-			n.structure("P, the right to run,", "p", n.field(m, "m.p"), "*m", "id", "gFree.head"),
-			n.structure("g, the goroutine,", "g", g, "*m", "goid", "atomicstatus.value", "stack.lo", "stack.hi", "sched.sp", "sched.pc"),
+			n.structure("P, the right to run,", "p", n.field(m, "m.p"), "*m", "#id", "gFree.head"),
+			n.structure("g, the goroutine,", "g", g, "*m", "#goid", "atomicstatus.value", "stack.lo", "stack.hi", "sched.sp", "sched.pc"),
 		},
 	}
 }
@@ -109,7 +111,7 @@ func (n *narrator) goroutineStack(g uint64) figure {
 			cell{Label: "guard", Addr: lo, Value: fmt.Sprintf("%d bytes, for nosplit calls", guard-lo)})
 	}
 	return figure{
-		{n.structure("g", "g", g, "goid", "*stack.hi", "*stackguard0", "*stack.lo")},
+		{n.structure("g", "g", g, "#goid", "*stack.hi", "*stackguard0", "*stack.lo")},
 		{{Title: "Its stack, which grows downward", Cells: cells}},
 	}
 }

@@ -7,9 +7,14 @@ package explain
 
 import "fmt"
 
+const newGoroutineTitle = "A new goroutine"
+
+func (n *narrator) goid(g uint64) uint64 { return n.field(g, "g.goid") }
+
 func (n *narrator) stackSize(g uint64) uint64 {
 	return n.field(g, "g.stack.hi") - n.field(g, "g.stack.lo")
 }
+
 func (n *narrator) status(g uint64) string {
 	return n.program.Status(n.field(g, "g.atomicstatus.value"))
 }
@@ -84,7 +89,7 @@ func (n *narrator) birth(born func(g uint64)) {
 			return false
 		}
 		g := n.stop.Regs.Rax
-		n.say(position, "`newproc1` returns goroutine %d, whose parent is %d.", n.field(g, "g.goid"), n.field(g, "g.parentGoid"))
+		n.say(position, "`newproc1` returns goroutine %d, whose parent is %d.", n.goid(g), n.field(g, "g.parentGoid"))
 		born(g)
 		return true
 	})
@@ -119,7 +124,7 @@ func (b *birth) afterGfget(position string) {
 	}
 	b.adopt(b.stop.Regs.Rax)
 	b.say(position, "`gfget` returns the g at %s, which was goroutine %d, with a stack of %d bytes. Nothing is allocated.",
-		hex(b.g), b.field(b.g, "g.goid"), b.stackSize(b.g))
+		hex(b.g), b.goid(b.g), b.stackSize(b.g))
 }
 
 func (b *birth) afterMalg(position string) {
@@ -141,7 +146,7 @@ func (n *narrator) goStatements() {
 			"replaces the signal mask with handlers and starts the monitor, which will wake other threads when there is work for them.")
 	})
 	n.once("runtime.newproc1", func() {
-		n.chapter("A new goroutine")
+		n.chapter(newGoroutineTitle)
 		n.birth(n.firstRun)
 	})
 }
@@ -154,8 +159,9 @@ func (n *narrator) firstRun(g uint64) {
 		if n.stop.Regs.R14 != g {
 			return false
 		}
+		n.resume(newGoroutineTitle)
 		n.add(note{Position: n.here(), Figure: n.goroutineStack(g), Text: fmt.Sprintf(
-			"Goroutine %d starts to run, on thread %d. Its status is `%s`.", n.field(g, "g.goid"), n.stop.Thread, n.status(g))})
+			"Goroutine %d starts to run, on thread %d. Its status is `%s`.", n.goid(g), n.stop.Thread, n.status(g))})
 		return true
 	})
 	n.at(n.program.Address("runtime.goexit")+1, func() bool { n.death(); return true })
@@ -166,7 +172,7 @@ func (n *narrator) death() {
 	g := n.stop.Regs.R14
 	n.chapter("A goroutine returns")
 	n.say(n.here(), "Goroutine %d is the first to finish. `%s` returns to the address in its return slot, and PC is %s.",
-		n.field(g, "g.goid"), n.program.Started(n.field(g, "g.startpc")), n.describe(n.pc()))
+		n.goid(g), n.program.Started(n.field(g, "g.startpc")), n.describe(n.pc()))
 	status, pc := n.watchStatus(g), n.pc()
 	n.step(func() bool {
 		if status(); n.isAt("runtime.goexit0") {
@@ -189,7 +195,7 @@ func (n *narrator) reuse() bool {
 	}
 	n.chapter("A g is reused")
 	n.birth(func(uint64) {
-		n.say("", "That completes the cycle. The program now runs to its end without narration.")
+		n.say("", "That completes the life of a g. From here on, system calls are not listed.")
 		n.syscalls.closed = true
 	})
 	return true

@@ -15,7 +15,13 @@ import (
 	"github.com/mote/mote/internal/ptrace"
 )
 
-const wordSize = 8
+const (
+	wordSize        = 8
+	smallestAddress = 1 << 32 // a number from here on is shown as an address
+
+	// patience is how often a scene may stop the program in vain. A stop costs as much as thousands of calls.
+	patience = 5000
+)
 
 // A scene looks at a stopped thread, and reports whether it has seen what it was waiting for.
 type scene func() (over bool)
@@ -28,13 +34,14 @@ type narrator struct {
 
 	stop     ptrace.Stop
 	atPC     map[uint64][]scene
-	stepping map[int]scene // by thread
+	stepping map[int][]scene // by thread
 	syscalls syscallLog
+	title    string // of the latest chapter
 }
 
 func newNarrator(program *debuginfo.Program, p *ptrace.Process, tell func(note) error) *narrator {
 	return &narrator{
-		program: program, process: p, tell: tell, atPC: map[uint64][]scene{}, stepping: map[int]scene{},
+		program: program, process: p, tell: tell, atPC: map[uint64][]scene{}, stepping: map[int][]scene{},
 		syscalls: syscallLog{pending: map[int]*pendingCall{}},
 	}
 }
@@ -68,11 +75,13 @@ func (n *narrator) follow(first ptrace.Stop) error {
 }
 
 func (n *narrator) playScenes() {
-	if play := n.stepping[n.stop.Thread]; play != nil {
+	if playing := n.stepping[n.stop.Thread]; playing != nil {
 		delete(n.stepping, n.stop.Thread)
 		n.process.SetStepping(false)
-		if !play() {
-			n.step(play)
+		for _, play := range playing {
+			if !play() {
+				n.step(play)
+			}
 		}
 	}
 	pc := n.pc()
@@ -100,12 +109,31 @@ func (n *narrator) end() {
 	}
 }
 
-// at plays a scene whenever a thread comes to pc, until it is over. A pc of 0 is code that is not linked.
+// at plays a scene whenever a thread comes to pc, until it is over or out of patience. A pc of 0 is code that is not linked.
 func (n *narrator) at(pc uint64, play scene) {
 	if pc != 0 {
-		n.atPC[pc] = append(n.atPC[pc], play)
+		stops := 0
+		n.atPC[pc] = append(n.atPC[pc], func() bool { stops++; return play() || stops == patience })
 		n.fail(n.process.Break(pc))
 	}
+}
+
+// forget ends the scenes that wait at pc.
+func (n *narrator) forget(pc uint64) {
+	delete(n.atPC, pc)
+	n.process.Clear(pc)
+}
+
+// afterReturn calls fn when the function that has just been entered returns. It must not be recursive.
+func (n *narrator) afterReturn(fn func()) {
+	g := n.stop.Regs.R14
+	n.at(n.word(n.sp()), func() bool {
+		if n.stop.Regs.R14 != g {
+			return false
+		}
+		fn()
+		return true
+	})
 }
 
 // once calls fn the first time that a function is entered.
@@ -115,7 +143,7 @@ func (n *narrator) once(function string, fn func()) {
 
 // step plays a scene after each instruction of the stopped thread, until it is over.
 func (n *narrator) step(play scene) {
-	n.stepping[n.stop.Thread] = play
+	n.stepping[n.stop.Thread] = append(n.stepping[n.stop.Thread], play)
 	n.process.SetStepping(true)
 }
 
@@ -129,7 +157,15 @@ func (n *narrator) add(entry note) {
 
 func (n *narrator) chapter(title string) {
 	n.closeSyscallList()
+	n.title = title
 	n.add(note{Chapter: title})
+}
+
+// resume returns to a chapter, if another has begun meanwhile.
+func (n *narrator) resume(title string) {
+	if continued := title + ", continued"; n.title != title && n.title != continued {
+		n.chapter(continued)
+	}
 }
 
 func (n *narrator) say(position, format string, args ...any) {
@@ -168,9 +204,31 @@ func (n *narrator) word(addr uint64) uint64 { return n.number(addr, wordSize) }
 
 // field reads a field, such as "g.sched.sp", of the structure at addr.
 func (n *narrator) field(addr uint64, path string) uint64 {
-	offset, size, err := n.program.Field(path)
+	return n.number(n.fieldAddress(addr, path), int(min(n.sizeOf(path), wordSize)))
+}
+
+// variable reads a field, such as "collector.goal", of one of the runtime's variables.
+func (n *narrator) variable(path string) uint64 {
+	name, _, _ := strings.Cut(path, ".")
+	return n.field(n.program.Address("runtime."+name), path)
+}
+
+func (n *narrator) fieldAddress(addr uint64, path string) uint64 {
+	offset, _, err := n.program.Field(path)
 	n.fail(err)
-	return n.number(addr+offset, min(size, wordSize))
+	return addr + offset
+}
+
+func (n *narrator) constant(name string) uint64 {
+	value, err := n.program.Constant(name)
+	n.fail(err)
+	return value
+}
+
+func (n *narrator) sizeOf(path string) uint64 {
+	_, size, err := n.program.Field(path)
+	n.fail(err)
+	return uint64(size)
 }
 
 func (n *narrator) cString(addr uint64) string {
@@ -202,29 +260,4 @@ func hex(value uint64) string {
 		return strconv.FormatUint(value, 10)
 	}
 	return fmt.Sprintf("%#x", value)
-}
-
-// A frame is a function with code of its own, and where its return address lies.
-type frame struct{ pc, sp, returnSlot uint64 }
-
-// frames unwinds the stopped thread's current stack, innermost first.
-func (n *narrator) frames() (frames []frame) {
-	const deepest = 64
-	pc, sp := n.pc(), n.sp()
-	if n.stop.Kind == ptrace.EnterSyscall {
-		pc-- // it is past the instruction already
-	}
-	for len(frames) < deepest {
-		f := n.program.FuncAt(pc)
-		if f == nil {
-			break
-		}
-		slot := sp + uint64(max(0, f.SPDelta.At(int(pc-f.Entry))))
-		frames = append(frames, frame{pc, sp, slot})
-		if f.TopFrame || f.SPWrite {
-			break
-		}
-		pc, sp = n.word(slot)-1, slot+wordSize // an address within the call
-	}
-	return frames
 }

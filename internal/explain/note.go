@@ -30,4 +30,5 @@ type cell struct {
 	Label, Value string
 	Addr         uint64 // 0 if nothing is to point here
 	Target       uint64 // what it points to, or 0
+	Heading      bool   // it names the cells that follow
 }

@@ -71,7 +71,8 @@ func chapters(notes []note) (list []chapter) {
 const (
 	charWidth, rowHeight = 7.3, 22.0
 	padding, boxGap      = 8.0, 18.0
-	columnGap            = 110.0
+	columnGap            = 80.0
+	loopReach            = 50.0
 	longestValue         = 44 // characters
 )
 
@@ -104,7 +105,11 @@ func draw(f figure) (d drawing) {
 			d.addRow(drawnRow{Class: "title", X: x, Y: y, Width: width, addr: b.Addr}, []string{b.Title}, widths)
 			for i, texts := range b.rows() {
 				y += rowHeight
-				d.addRow(drawnRow{Class: "cell", X: x, Y: y, Width: width, addr: b.Cells[i].Addr, target: b.Cells[i].Target}, texts, widths)
+				row := drawnRow{Class: "cell", X: x, Y: y, Width: width, addr: b.Cells[i].Addr, target: b.Cells[i].Target}
+				if b.Cells[i].Heading {
+					row.Class = "heading"
+				}
+				d.addRow(row, texts, widths)
 			}
 			d.Height = max(d.Height, y+rowHeight+1)
 			y += rowHeight + boxGap
@@ -113,8 +118,13 @@ func draw(f figure) (d drawing) {
 	}
 	for _, from := range d.Rows {
 		for _, to := range d.Rows {
-			if from.target != 0 && from.target == to.addr && from.X != to.X {
+			switch {
+			case from.target == 0 || from.target != to.addr:
+			case from.X != to.X:
 				d.Arrows = append(d.Arrows, arrow(from, to))
+			case from.Y != to.Y:
+				d.Arrows = append(d.Arrows, loop(from, to))
+				d.Width = max(d.Width, from.X+from.Width+loopReach)
 			}
 		}
 	}
@@ -163,4 +173,10 @@ func arrow(from, to drawnRow) string {
 	}
 	y1, y2, middle := from.Y+rowHeight/2, to.Y+rowHeight/2, (x1+x2)/2
 	return fmt.Sprintf("M%.0f %.0f C%.0f %.0f %.0f %.0f %.0f %.0f", x1, y1, middle, y1, middle, y2, x2, y2)
+}
+
+// loop joins two rows of one column, around its right side.
+func loop(from, to drawnRow) string {
+	x, y1, y2 := from.X+from.Width, from.Y+rowHeight/2, to.Y+rowHeight/2
+	return fmt.Sprintf("M%.0f %.0f C%.0f %.0f %.0f %.0f %.0f %.0f", x, y1, x+loopReach, y1, x+loopReach, y2, x, y2)
 }

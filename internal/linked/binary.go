@@ -12,6 +12,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 
 	"github.com/mote/mote/internal/link/funcs"
@@ -32,8 +33,22 @@ type Binary struct {
 	byName map[string]elf.Symbol
 }
 
-// ErrNoSymbols is Parse's error for an executable without a symbol table.
-var ErrNoSymbols = errors.New("it has no symbol table")
+var errNoSymbols = errors.New("it has no symbol table")
+
+// Open reads the executable at path.
+func Open(path string) (*Binary, error) {
+	file, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	b, err := Parse(file)
+	if errors.Is(err, errNoSymbols) {
+		return nil, fmt.Errorf("%s has no symbols; repeat its build with -debug added", path)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return b, nil
+}
 
 // Parse reads an executable. The Binary refers to file, which must not change.
 func Parse(file []byte) (*Binary, error) {
@@ -74,7 +89,7 @@ func (b *Binary) readSections() error {
 func (b *Binary) readSymbols() (err error) {
 	b.Symbols, err = b.ELF.Symbols()
 	if errors.Is(err, elf.ErrNoSymbols) {
-		return ErrNoSymbols
+		return errNoSymbols
 	} else if err != nil {
 		return fmt.Errorf("damaged symbol table: %w", err)
 	}

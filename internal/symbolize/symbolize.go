@@ -12,7 +12,6 @@ package symbolize
 import (
 	"errors"
 	"fmt"
-	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -32,15 +31,9 @@ type Twin struct{ binary *linked.Binary }
 
 // Open reads a binary that was built with -debug.
 func Open(path string) (*Twin, error) {
-	file, err := os.ReadFile(path)
+	b, err := linked.Open(path)
 	if err != nil {
 		return nil, err
-	}
-	b, err := linked.Parse(file)
-	if errors.Is(err, linked.ErrNoSymbols) {
-		return nil, fmt.Errorf("%s has no symbols; repeat its build with -debug added", path)
-	} else if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return &Twin{b}, nil
 }

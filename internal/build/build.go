@@ -45,6 +45,7 @@ type Build struct {
 // New prepares "go verb" with the arguments. It obeys -C by changing the directory of this process.
 func New(verb string, args *goargs.Args) (*Build, error) {
 	b := &Build{verb: verb, args: args}
+	go linkerID() // while go env runs
 	// These two may be relative to the directory that the user is in.
 	var err error
 	if b.tree, err = runtimeTree(); err != nil {

@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mote/mote"
 	"github.com/mote/mote/internal/goargs"
@@ -83,14 +84,14 @@ func (b *Build) configureHooks() (err error) {
 // linkerID hashes the sources of all that shapes a linked program. A hash of
 // our executable would do for the cache, but it ends up in every program's
 // build ID, and two installations of one mote must give the same bytes.
-func linkerID() (string, error) {
+var linkerID = sync.OnceValues(func() (string, error) {
 	sources, err := goroot.ReadSources(mote.Tree, "internal", "runtime")
 	if err != nil {
 		return "", err
 	}
 	dependencies, err := mote.Tree.ReadFile("go.mod")
 	return sources.Sum(string(dependencies)), err
-}
+})
 
 func refuseUnsupported(settings goargs.Flags) error {
 	for _, name := range []string{"race", "msan", "asan", "linkshared"} {

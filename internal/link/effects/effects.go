@@ -12,6 +12,7 @@ import (
 	"slices"
 
 	"github.com/mote/mote/internal/link/object"
+	"github.com/mote/mote/internal/link/parallel"
 	"github.com/mote/mote/internal/link/x86"
 )
 
@@ -66,31 +67,45 @@ type traits struct {
 	acts  bool // something that we do not understand
 	fails bool // panic, fault or loop
 	reads bool // look at something that can differ between runs
+
+	calls []*object.Symbol // whose traits are still to be added
 }
 
-// An Analysis remembers the functions that initialisers call.
-type Analysis struct{ callees map[*object.Symbol]traits }
-
-// NewAnalysis returns one that knows nothing yet.
-func NewAnalysis() *Analysis { return &Analysis{map[*object.Symbol]traits{}} }
-
-// Initialiser summarises a function without arguments or results, which is called once.
-func (a *Analysis) Initialiser(function *object.Symbol) Summary {
-	t, statements := a.trace(function, true)
-	// A function that reads nothing does the same in every run. In the standard library, then, it does not fail.
-	neverFails := !t.fails || !t.reads && function.Def.File.IsStandard()
-	return Summary{!t.acts && neverFails, statements}
+// Summarise describes initialisers: functions without arguments or results, which are called once.
+func Summarise(initialisers []*object.Symbol) []Summary {
+	summaries, own := make([]Summary, len(initialisers)), make([]traits, len(initialisers))
+	parallel.Each(len(initialisers), func(i int) { initialisers[i].Relocs() })
+	parallel.Each(len(initialisers), func(i int) { own[i], summaries[i].Statements = trace(initialisers[i], true) })
+	known := callees{}
+	for i, function := range initialisers {
+		t := known.addTo(own[i])
+		// A function that reads nothing does the same in every run. In the standard library, then, it does not fail.
+		summaries[i].Optional = !t.acts && (!t.fails || !t.reads && function.Def.File.IsStandard())
+	}
+	return summaries
 }
 
-// callee returns the traits of a call. Only a function of its arguments, which changes nothing, does not count as acting.
-func (a *Analysis) callee(function *object.Symbol) traits {
-	t, seen := a.callees[function]
+// callees remembers the traits of calls.
+type callees map[*object.Symbol]traits
+
+func (c callees) addTo(t traits) traits {
+	for i := 0; i < len(t.calls) && !t.acts; i++ {
+		called := c.of(t.calls[i])
+		t.acts, t.fails = called.acts, t.fails || called.fails
+	}
+	return t
+}
+
+// of counts every call as acting, but that of a function of its arguments which changes nothing.
+func (c callees) of(function *object.Symbol) traits {
+	t, seen := c[function]
 	if !seen {
-		a.callees[function] = traits{acts: true} // should it call itself
+		c[function] = traits{acts: true} // should it call itself
 		var statements []*Statement
-		t, statements = a.trace(function, false)
+		t, statements = trace(function, false)
 		t.acts = t.acts || t.reads || slices.ContainsFunc(statements, func(s *Statement) bool { return s.stores })
-		a.callees[function] = t
+		t = c.addTo(t)
+		c[function] = t
 	}
 	return t
 }
@@ -105,6 +120,9 @@ func (s *Statement) root() *Statement {
 // absorb makes one statement of two.
 func (s *Statement) absorb(other *Statement) {
 	if s, other = s.root(), other.root(); s != other {
+		if len(s.edits) < len(other.edits) {
+			s, other = other, s
+		}
 		s.WantedBy, s.Relocs, s.edits = append(s.WantedBy, other.WantedBy...), append(s.Relocs, other.Relocs...), append(s.edits, other.edits...)
 		s.stores, s.escapes, other.mergedInto = s.stores || other.stores, s.escapes || other.escapes, s
 	}

@@ -26,14 +26,18 @@ func decode(function *object.Symbol) []instruction {
 	if function.Kind != object.Code || function.Def.File.IsAssembly() || funcs.DeferReturn(function) != 0 {
 		return nil
 	}
-	const usualLength = 4
-	code := make([]instruction, 0, len(function.Data)/usualLength)
+	const usualLength = 5
+	code, relocs := make([]instruction, 0, len(function.Data)/usualLength), function.Relocs()
 	for offset := 0; offset < len(function.Data); {
 		in := instruction{offset: offset, jumpsTo: -1}
 		if in.Decode(function.Data[offset:]); in.Len == 0 || in.IsIndirectJump() {
 			return nil
 		}
-		in.reloc = function.RelocIn(offset, offset+in.Len)
+		for ; len(relocs) > 0 && int(relocs[0].At) < offset+in.Len; relocs = relocs[1:] {
+			if relocs[0].Width != 0 {
+				in.reloc = &relocs[0]
+			}
+		}
 		code, offset = append(code, in), offset+in.Len
 	}
 	for i := range code {

@@ -20,7 +20,6 @@ type value struct {
 }
 
 type tracer struct {
-	*Analysis
 	traits
 	statements []*Statement
 
@@ -30,13 +29,13 @@ type tracer struct {
 }
 
 // trace gives up on a callee as soon as it is seen to act.
-func (a *Analysis) trace(function *object.Symbol, isInitialiser bool) (traits, []*Statement) {
+func trace(function *object.Symbol, isInitialiser bool) (traits, []*Statement) {
 	defer function.Def.File.Blame()
 	code := decode(function)
 	if len(code) == 0 || !code[0].returns {
 		return traits{acts: true}, nil
 	}
-	t := &tracer{Analysis: a, frame: map[int32]value{}}
+	t := &tracer{frame: map[int32]value{}}
 	t.frameExposed = slices.ContainsFunc(code, func(in instruction) bool { return in.exposesFrame() })
 	inTrailer := false // which asks for more stack, and starts the function again
 	for i := range code {
@@ -308,8 +307,7 @@ func (t *tracer) call(in *instruction) {
 		t.loseRegisters()
 		t.loseFrame(0, funcs.ArgsSize(callee.Def))
 		if !t.acts && in.returns {
-			called := t.callee(callee)
-			t.acts, t.fails = called.acts, t.fails || called.fails
+			t.calls = append(t.calls, callee)
 		}
 	}
 }

@@ -152,19 +152,11 @@ func (s *Symbol) SetRelocs(relocs []Reloc) { s.relocs, s.hasRelocs = relocs, tru
 
 // TargetAt returns what the bytes at an offset refer to, or nil.
 func (s *Symbol) TargetAt(at int) *Symbol {
-	if r := s.RelocIn(at, at+1); r != nil {
-		return r.Target
-	}
-	return nil
-}
-
-// RelocIn returns the first relocation that changes bytes from an offset in the range on, or nil.
-func (s *Symbol) RelocIn(start, end int) *Reloc {
 	relocs := s.Relocs()
-	i, _ := slices.BinarySearchFunc(relocs, start, func(r Reloc, at int) int { return cmp.Compare(int(r.At), at) })
-	for ; i < len(relocs) && int(relocs[i].At) < end; i++ {
+	i, _ := slices.BinarySearchFunc(relocs, at, func(r Reloc, at int) int { return cmp.Compare(int(r.At), at) })
+	for ; i < len(relocs) && int(relocs[i].At) == at; i++ {
 		if relocs[i].Width != 0 {
-			return &relocs[i]
+			return relocs[i].Target
 		}
 	}
 	return nil

@@ -22,7 +22,8 @@ type initialiser struct {
 
 // findInits lists each main package's initialisers in the order that the language prescribes.
 func (s *Search) findInits() {
-	analysis, found := effects.NewAnalysis(), map[*object.Symbol]*initialiser{}
+	var functions []*object.Symbol
+	found := map[*object.Symbol]*initialiser{}
 	ofRuntime := map[*object.Symbol]bool{}
 	first := schedule(s.program.Lookup("runtime..inittask", object.ABI0), ofRuntime)
 	s.initsOf = map[*object.Package][]*initialiser{}
@@ -34,11 +35,18 @@ func (s *Search) findInits() {
 					continue
 				}
 				if found[r.Target] == nil {
-					found[r.Target] = s.addInit(r.Target, analysis)
+					found[r.Target], functions = &initialiser{function: r.Target}, append(functions, r.Target)
 				}
 				s.initsOf[main] = append(s.initsOf[main], found[r.Target])
 			}
 		}
+	}
+	summaries := make([]effects.Summary, len(functions))
+	if !s.Unpruned {
+		summaries = effects.Summarise(functions)
+	}
+	for i, function := range functions {
+		s.addInit(found[function], summaries[i])
 	}
 }
 
@@ -80,11 +88,8 @@ func schedule(root *object.Symbol, done map[*object.Symbol]bool) (order []*objec
 	return order
 }
 
-func (s *Search) addInit(function *object.Symbol, analysis *effects.Analysis) *initialiser {
-	init := &initialiser{function: function}
-	if !s.Unpruned {
-		init.Summary = analysis.Initialiser(function)
-	}
+func (s *Search) addInit(init *initialiser, summary effects.Summary) {
+	init.Summary = summary
 	for _, statement := range init.Statements {
 		if statement.Optional {
 			init.sleeping = append(init.sleeping, statement)
@@ -97,7 +102,6 @@ func (s *Search) addInit(function *object.Symbol, analysis *effects.Analysis) *i
 	if !init.Optional {
 		s.run(init, cause{note: "a package initialiser"})
 	}
-	return init
 }
 
 func (s *Search) run(init *initialiser, why cause) {

@@ -54,7 +54,7 @@ func (d *describer) findPositions(r *record) {
 	}
 
 	last, lastLine := scope{-1, f.File.At(0)}, f.StartLine
-	d.scopes = append(d.scopes[:0], last)
+	d.scopes, d.latestScopes = append(d.scopes[:0], last), append(d.latestScopes[:0], make([]int, 1+len(f.Inlines))...)
 	rows, scopes := append(d.rows[:0], row{line: int32(lastLine)}), d.scopeRecords[:0]
 	inlines, files, lines := f.Inline.Cursor(), f.File.Cursor(), f.Line.Cursor()
 	for _, offset := range d.stops.positions {
@@ -83,17 +83,17 @@ func (d *describer) findPositions(r *record) {
 	r.rows, r.scopes = slices.Clone(rows), slices.Clone(scopes)
 }
 
-// numberOf returns the next free number for a new scope. Those that rows return to are mostly recent.
+// numberOf returns the next free number for a new scope.
 func (d *describer) numberOf(s scope) int {
-	if s == d.scopes[0] {
-		return 0
-	}
-	for number, other := range slices.Backward(d.scopes) {
-		if other == s {
-			return number
+	latest := &d.latestScopes[s.inline+1]
+	if *latest == 0 && s.inline >= 0 {
+		*latest = len(d.scopes)
+	} else if d.scopes[*latest] != s { // the same call, in another file
+		if *latest = slices.Index(d.scopes, s); *latest < 0 {
+			*latest = len(d.scopes)
 		}
 	}
-	return len(d.scopes)
+	return *latest
 }
 
 // findInlinedCalls lists the calls, at any depth, of what is inlined at the offsets.

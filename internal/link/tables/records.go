@@ -51,6 +51,7 @@ type describer struct {
 	distinctMaps                []byte
 	listed                      []bool
 	scopes                      []scope
+	latestScopes                []int // the number last used for the function itself, and for each inlined call
 	rows                        []row
 	scopeRecords                []scopeRecord
 	buffer                      []byte

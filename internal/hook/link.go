@@ -63,7 +63,9 @@ func (c *Config) link(command []string) error {
 }
 
 func (c *Config) linkHere(args []string) error {
-	debug.SetGCPercent(-1) // nearly all that is allocated stays in use until the process ends
+	if !c.Mode.Debug && c.Inquiry.File == "" {
+		debug.SetGCPercent(-1) // nearly all that is allocated stays in use until the process ends
+	}
 	flags, err := parseLink(os.Getenv("TOOLEXEC_IMPORTPATH"), args)
 	if err != nil {
 		return err

@@ -78,7 +78,7 @@ func (l *linker) addTables() error {
 		Program: l.program, Variables: l.variables, Code: l.code, Constants: l.constants, Inits: l.search.Inits(l.program.Package("main")), Start: l.constantsEnd,
 	}, tables.Options{Strip: l.Strip, Debug: l.Debug, EveryPosition: profiler != nil && profiler.Live})
 	if end := l.tablesEnd(); -end%pageSize < readAhead {
-		l.tables.Append(tables.Part{Name: "alignment", Bytes: make([]byte, readAhead)}, 1)
+		l.tables.Append(tables.Part{Name: "alignment", Bytes: make([]byte, readAhead)})
 	}
 	if l.tablesEnd() >= addressEnd {
 		return errTooLarge

@@ -92,17 +92,31 @@ func findTrailer(code []byte, call int) (start, words int, found bool) {
 		}
 		spills, rest = append(spills, moves[words][i].spill...), rest[len(moves[words][i].reload):]
 	}
-	for _, padding := range nops {
-		if !bytes.HasPrefix(rest, []byte(padding)) || !endsWithJumpToEntry(code, len(code)-len(rest)+len(padding)) {
-			continue
-		}
-		for _, padding := range nops {
-			if before, ok := bytes.CutSuffix(code[:call], []byte(padding)); ok && bytes.HasSuffix(before, spills) {
-				return len(before) - len(spills), words, true
-			}
+	start = firstJumpTarget(code)
+	if start <= 0 || start > call {
+		return 0, 0, false
+	}
+	padding, spilled := bytes.CutPrefix(code[start:call], spills)
+	endsRight := slices.ContainsFunc(nops, func(nop string) bool {
+		return bytes.HasPrefix(rest, []byte(nop)) && endsWithJumpToEntry(code, len(code)-len(rest)+len(nop))
+	})
+	if !spilled || !endsRight || !slices.Contains(nops, string(padding)) {
+		return 0, 0, false
+	}
+	return start, words, true
+}
+
+// firstJumpTarget returns where the stack check goes if it fails, or 0.
+func firstJumpTarget(code []byte) int {
+	var inst x86.Inst
+	for at := 0; at < len(code); at += inst.Len {
+		if inst.Decode(code[at:]); inst.Len == 0 {
+			break
+		} else if inst.IsJump() {
+			return at + inst.Len + int(inst.Disp)
 		}
 	}
-	return 0, 0, false
+	return 0
 }
 
 func endsWithJumpToEntry(code []byte, at int) bool {

@@ -7,13 +7,14 @@ import (
 )
 
 func TestFindTrailer(t *testing.T) {
-	const body, call = "\x90\x90\xc3", "\xe8\x00\x00\x00\x00"
+	const body, call = "\x49\x3b\x66\x10\x76\x01\xc3", "\xe8\x00\x00\x00\x00"
 	const spillAX, reloadAX = "\x48\x89\x44\x24\x08", "\x48\x8b\x44\x24\x08"
 	for name, c := range map[string]struct {
 		spills, reloads string
 		words           int
 	}{
 		"none":          {"", "", 0},
+		"only padding":  {"\x66\x90", "", 0},
 		"word":          {spillAX, reloadAX, 1},
 		"word and byte": {spillAX + "\x88\x5c\x24\x10", reloadAX + "\x0f\xb6\x5c\x24\x10", 2},
 		"padded":        {spillAX + "\x66\x90", reloadAX + "\x0f\x1f\x00", 1},
@@ -23,7 +24,7 @@ func TestFindTrailer(t *testing.T) {
 	} {
 		code := []byte(body + c.spills + call + c.reloads)
 		start, words, found := findTrailer(x86.AppendJump(code, 0), len(body+c.spills))
-		if words != c.words || found != (c.words > 0 || c.spills == "") || found && start != len(body) {
+		if words != c.words || found != (c.words > 0 || c.reloads == "") || found && start != len(body) {
 			t.Errorf("%s: %d words from %d, want %d from %d", name, words, start, c.words, len(body))
 		}
 	}

@@ -135,8 +135,12 @@ func (s *Search) open(g *gate, note string, key *object.Symbol) {
 // closeGates tells the runtime which of its parts are left out.
 func (s *Search) closeGates() {
 	for _, g := range s.gates.ofRuntime {
-		if g.flag != nil && !g.isOpen && !s.Unpruned {
+		if s.isClosedFlag(g.flag) {
 			g.flag.Data = nil
 		}
 	}
+}
+
+func (s *Search) isClosedFlag(variable *object.Symbol) bool {
+	return variable != nil && !s.Unpruned && slices.ContainsFunc(s.gates.ofRuntime, func(g *gate) bool { return g.flag == variable && !g.isOpen })
 }

@@ -7,6 +7,7 @@ package tables
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -24,8 +25,8 @@ type phrasebook struct {
 	offsets map[string]int
 	bytes   []byte
 
-	shortCodes map[int]byte // by offset
-	before     []byte       // the texts that those stand for
+	shortCodes map[string]byte
+	before     []byte // the texts that those stand for
 }
 
 // count notes a use of a text. Its parts count only once, as if it were to be a phrase.
@@ -39,14 +40,17 @@ func (p *phrasebook) count(text string) {
 	}
 }
 
+type candidate struct {
+	text string
+	uses int
+}
+
+// gain returns the bytes saved if the candidate becomes a phrase of some size.
+func (c candidate) gain(size int) int { return c.uses*(size-1-referenceSize) - size }
+
 // choose picks the phrases, asking for a greater gain from each until they are all within reach.
 func (p *phrasebook) choose() {
-	type candidate struct {
-		text string
-		uses int
-	}
-	gain := func(c candidate, size int) int { return c.uses*(size-1-referenceSize) - size }
-	var candidates []candidate
+	var candidates, chosen []candidate
 	for text, uses := range p.uses {
 		if uses > 1 {
 			candidates = append(candidates, candidate{text, uses})
@@ -59,30 +63,43 @@ func (p *phrasebook) choose() {
 		}
 		return strings.Compare(a.text, b.text)
 	})
-	var phrase []byte
-	p.offsets = map[string]int{}
 	for minGain := 1; minGain == 1 || len(p.bytes) > maxPhrases; minGain += 1 + minGain/2 {
-		clear(p.offsets)
-		p.bytes = p.bytes[:0]
-		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return gain(c, len(c.text)+1) < minGain })
-		for i := 0; i < len(candidates) && len(p.bytes) <= maxPhrases; i++ {
-			c := candidates[i]
-			if phrase = p.encode(phrase[:0], c.text); gain(c, len(phrase)) >= minGain {
-				p.offsets[c.text], p.bytes = len(p.bytes), append(p.bytes, phrase...)
-			}
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.gain(len(c.text)+1) < minGain })
+		chosen = p.fill(candidates, minGain)
+	}
+	p.shorten(chosen)
+}
+
+// fill starts the phrases afresh with the candidates that gain enough, and returns those. It stops if they get too many.
+func (p *phrasebook) fill(candidates []candidate, minGain int) (chosen []candidate) {
+	var phrase []byte
+	p.offsets, p.bytes = map[string]int{}, p.bytes[:0]
+	for i := 0; i < len(candidates) && len(p.bytes) <= maxPhrases; i++ {
+		c := candidates[i]
+		if phrase = p.encode(phrase[:0], c.text); c.gain(len(phrase)) >= minGain {
+			p.offsets[c.text], p.bytes, chosen = len(p.bytes), append(p.bytes, phrase...), append(chosen, c)
 		}
 	}
+	return chosen
+}
 
-	candidates = slices.DeleteFunc(candidates, func(c candidate) bool {
-		_, chosen := p.offsets[c.text]
-		return !chosen || c.uses <= table.ShortPhraseSize
-	})
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.uses, a.uses) })
-	shortCodes := map[int]byte{}
-	for i, c := range candidates[:min(len(candidates), table.TextPlain-table.TextEscape-1)] {
-		shortCodes[p.offsets[c.text]], p.before = table.TextEscape+1+byte(i), append(p.encode(nil, c.text), p.before...)
+// shorten gives the commonest phrases codes of one byte, which the others then use too.
+func (p *phrasebook) shorten(chosen []candidate) {
+	common := slices.DeleteFunc(slices.Clone(chosen), func(c candidate) bool { return c.uses <= table.ShortPhraseSize })
+	slices.SortStableFunc(common, func(a, b candidate) int { return cmp.Compare(b.uses, a.uses) })
+	common = common[:min(len(common), table.TextPlain-table.TextEscape-1)]
+	p.shortCodes = map[string]byte{}
+	for i, c := range common {
+		p.shortCodes[c.text] = table.TextEscape + 1 + byte(i)
 	}
-	p.shortCodes = shortCodes
+	p.fill(chosen, math.MinInt)
+	for _, c := range slices.Backward(common) {
+		p.before = append(appendReference(p.before, p.offsets[c.text]), table.TextEnd)
+	}
+}
+
+func appendReference(out []byte, offset int) []byte {
+	return append(out, table.TextPhrase+byte(offset>>8), byte(offset))
 }
 
 // encode appends a text as package table reads it.
@@ -92,10 +109,10 @@ func (p *phrasebook) encode(out []byte, text string) []byte {
 
 func (p *phrasebook) appendText(out []byte, text string) []byte {
 	if offset, ok := p.offsets[text]; ok {
-		if code, isShort := p.shortCodes[offset]; isShort {
+		if code, isShort := p.shortCodes[text]; isShort {
 			return append(out, code)
 		}
-		return append(out, table.TextPhrase+byte(offset>>8), byte(offset))
+		return appendReference(out, offset)
 	}
 	if split(text, func(part string) { out = p.appendText(out, part) }) {
 		return out

@@ -49,11 +49,8 @@ type Part struct {
 	Sizes     []int // of their records
 }
 
-// Append adds a part, after the padding that it needs, and returns its address.
-func (t *Tables) Append(part Part, align uint64) uint64 {
-	if padding := -(t.in.Start + t.Size) % align; padding > 0 {
-		t.Append(Part{Name: "alignment", Bytes: make([]byte, padding)}, 1)
-	}
+// Append adds a part, and returns its address. Nothing is aligned, which amd64 does not ask for.
+func (t *Tables) Append(part Part) uint64 {
 	addr := t.in.Start + t.Size
 	t.Parts, t.Size = append(t.Parts, part), t.Size+uint64(len(part.Bytes))
 	return addr
@@ -76,16 +73,16 @@ func Build(in *Input, opts Options) *Tables {
 	}}
 	var f *funcTables
 	parallel.Do(func() { f = encodeFuncs(in.Code, opts) }, func() {
-		t.add(known.InitTasks, 8, t.initTasks)
-		t.add("itabs", 4, t.itabs)
-		t.add("typelinks", 4, t.typelinks)
-		t.add("roots", 1, func() ([]byte, int) { return encodeRoots(in.Variables) })
+		t.add(known.InitTasks, t.initTasks)
+		t.add("itabs", t.itabs)
+		t.add("typelinks", t.typelinks)
+		t.add("roots", func() ([]byte, int) { return encodeRoots(in.Variables) })
 	})
 	index := t.addRecords(f.batches)
-	t.add("funcIndex", 4, func() ([]byte, int) { return index, len(index) / 8 })
-	t.add("sources", 1, func() ([]byte, int) { return f.sources, 0 })
-	t.add("files", 1, func() ([]byte, int) { return f.files, 0 })
-	t.add("phrases", 1, func() ([]byte, int) { return slices.Concat(f.before, f.bytes), 0 })
+	t.add("funcIndex", func() ([]byte, int) { return index, len(index) / 8 })
+	t.add("sources", func() ([]byte, int) { return f.sources, 0 })
+	t.add("files", func() ([]byte, int) { return f.files, 0 })
+	t.add("phrases", func() ([]byte, int) { return slices.Concat(f.before, f.bytes), 0 })
 	if t.Values["phrases"] += uint64(len(f.before)); opts.Strip {
 		t.Values["phrases"] = 0
 	}
@@ -93,19 +90,19 @@ func Build(in *Input, opts Options) *Tables {
 }
 
 // add emits a table if its variable is live. The variable gets the address and, if it has room, the count.
-func (t *Tables) add(name string, align uint64, encode func() (bytes []byte, count int)) {
+func (t *Tables) add(name string, encode func() (bytes []byte, count int)) {
 	if Variable(t.in.Program, name) == nil {
 		return
 	}
 	bytes, count := encode()
-	t.Values[name] = t.Append(Part{Name: name, Bytes: bytes}, align) | uint64(count)<<32
+	t.Values[name] = t.Append(Part{Name: name, Bytes: bytes}) | uint64(count)<<32
 }
 
 // addRecords emits the functions' records, and returns the index that leads to every so many.
 func (t *Tables) addRecords(batches []*batch) (index []byte) {
 	for _, b := range batches {
 		functions := t.in.Code[b.first:][:len(b.sizes)]
-		addr := t.Append(Part{Bytes: b.encoded, Functions: functions, Sizes: b.sizes}, 1)
+		addr := t.Append(Part{Bytes: b.encoded, Functions: functions, Sizes: b.sizes})
 		for i, function := range functions {
 			if (b.first+i)%table.GroupSize == 0 {
 				index = le.AppendUint64(index, function.Addr|addr<<32)

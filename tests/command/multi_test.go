@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mote/mote/internal/launch"
 	"github.com/mote/mote/internal/size"
 	"github.com/mote/mote/tests/internal/harness"
 )
@@ -260,4 +261,30 @@ func TestEachToolHasItsOwnDebugTypes(t *testing.T) {
 		}
 	}
 	wantEqual(t, fmt.Sprint(sizes), "[24 56]")
+}
+
+// A module's own SYSCALL instruction makes its program handle every signal from the start. The other tools need not.
+func TestToolsStartOnlyWhatTheyUse(t *testing.T) {
+	p := newProject(t, files{
+		"raw/main.go": "package main\n\nfunc getpid()\n\nfunc main() { getpid() }\n",
+		"raw/call.s":  "TEXT ·getpid(SB), 4, $0\n\tMOVL $39, AX\n\tSYSCALL\n\tRET\n",
+	})
+	if err := harness.CanTrace(); err != nil {
+		t.Skip(err)
+	}
+	p.mote("build", "-o", "own/", "./...")
+	p.mote("build", "-multi", "-o", "box", "./...")
+	count := func(program string, args ...string) int64 {
+		cmd, err := launch.New(p.path(program), args...)
+		check(t, err)
+		defer cmd.Close()
+		counts, err := cmd.Trace()
+		check(t, err)
+		return counts.Syscalls
+	}
+	for _, name := range []string{"app", "raw"} {
+		if got, want := count("box", name), count("own/"+name); got != want {
+			t.Errorf("%s makes %d system calls in the box, and %d alone", name, got, want)
+		}
+	}
 }

@@ -19,6 +19,7 @@ var le = binary.LittleEndian
 type gate struct {
 	keys    []*object.Symbol
 	isOpen  bool
+	spared  map[*object.Package]bool // the tools that reach none of its keys, and so skip before and after
 	waiting []waiter
 
 	// Each of these may be nil.
@@ -93,10 +94,15 @@ func functionOrVariable(symbol *object.Symbol) *object.Symbol {
 
 // noteOwnSyscall turns a key if a module's assembly may call the kernel by itself. Two bytes that only look like the instruction do no harm.
 func (s *Search) noteOwnSyscall(function *object.Symbol) {
-	// Only the compiler marks its object as standard, and that is a package's first.
-	if file := function.Def.File; file.IsAssembly() && !file.Package.Files[0].IsStandard() && bytes.Contains(function.Data, []byte{0x0f, 0x05}) {
+	if makesOwnSyscall(function) {
 		s.program.Lookup(known.OwnSyscalls, object.ABI0).Marks |= usedOutsideRuntime
 	}
+}
+
+func makesOwnSyscall(function *object.Symbol) bool {
+	// Only the compiler marks its object as standard, and that is a package's first.
+	file := function.Def.File
+	return file.IsAssembly() && !file.Package.Files[0].IsStandard() && bytes.Contains(function.Data, []byte{0x0f, 0x05})
 }
 
 // turnsKey reports whether a key of one of the runtime's gates is in use.

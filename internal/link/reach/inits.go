@@ -143,7 +143,7 @@ func (s *Search) wakeInits() {
 func (s *Search) Inits(main *object.Package) []*object.Symbol {
 	var before, packages, after []*object.Symbol
 	for _, g := range s.gates.ofRuntime {
-		if g.isOpen {
+		if g.isOpen && !g.spared[main] {
 			before, after = append(before, g.before), append(after, g.after)
 		}
 	}

@@ -9,10 +9,12 @@ import (
 	"slices"
 
 	"github.com/mote/mote/internal/link/effects"
+	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/link/object"
 )
 
-// Narrow takes off a tool's list the optional initialisers whose results it has no way to reach.
+// Narrow takes off a tool's list the optional initialisers whose results it has no way to reach,
+// and those of gates whose keys it cannot.
 // The roots are where its code starts. It must come before Cut, which removes references that the runtime can still follow.
 func (s *Search) Narrow(tool *object.Package, roots ...*object.Symbol) {
 	if s.facts.listsTypes {
@@ -25,19 +27,36 @@ func (s *Search) Narrow(tool *object.Package, roots ...*object.Symbol) {
 			return
 		}
 		reached[symbol] = true
+		if symbol.Kind == object.Code && makesOwnSyscall(symbol) {
+			reached[s.program.Lookup(known.OwnSyscalls, object.ABI0)] = true
+		}
 		for _, r := range symbol.Relocs() {
 			visit(r.Target)
 		}
 	}
-	for _, root := range slices.Concat(roots, s.Inits(nil)) {
+	for _, root := range roots {
 		visit(root)
 	}
 	wants := func(statement *effects.Statement) bool {
 		return slices.ContainsFunc(statement.WantedBy, func(v *object.Symbol) bool { return reached[v] })
 	}
+	turned := func(key *object.Symbol) bool { return reached[key] || reached[s.program.Lookup(key.Name, object.ABI0)] }
+	for _, g := range s.gates.ofRuntime {
+		if g.spared == nil {
+			g.spared = map[*object.Package]bool{}
+		}
+		g.spared[tool] = true
+	}
 	needed := map[*initialiser]bool{}
 	for more := true; more; {
 		more = false
+		for _, g := range s.gates.ofRuntime {
+			if g.spared[tool] && slices.ContainsFunc(g.keys, turned) {
+				g.spared[tool], more = false, true
+				visit(g.before)
+				visit(g.after)
+			}
+		}
 		for _, init := range s.initsOf[tool] {
 			if !needed[init] && (!init.Optional || slices.ContainsFunc(init.Statements, wants)) {
 				needed[init], more = true, true

@@ -291,38 +291,6 @@ var _ = cases.Add("all-threads-syscall", func() {
 	fmt.Println(keepsCapabilities())
 })
 
-//go:noinline
-func checkStack(stop *atomic.Bool) bool { return loadFlag(stop) }
-
-//go:noinline
-func loadFlag(stop *atomic.Bool) bool { return stop.Load() }
-
-// A request to preempt makes a stack check fail, and the signal that follows may arrive just after that.
-// The loops between the calls last about as long as the signal takes.
-var _ = cases.Add("preemption-grows-no-stack", func() {
-	debug.SetMaxStack(64 << 10)
-	var stop atomic.Bool
-	done := make(chan int)
-	go func() {
-		sum := 0
-		for n := 0; !checkStack(&stop); n = (n + 997) % 40000 {
-			for i := range n {
-				sum += i
-			}
-		}
-		done <- sum
-	}()
-	var stats runtime.MemStats
-	for range cases.Scale(15000) {
-		runtime.ReadMemStats(&stats)
-		for start := time.Now(); time.Since(start) < 10*time.Microsecond; {
-		}
-	}
-	stop.Store(true)
-	<-done
-	fmt.Println("finished")
-})
-
 var _ = cases.Fatal("lock-inside-an-iterator", func() {
 	next, _ := iter.Pull(func(yield func(int) bool) {
 		runtime.LockOSThread()

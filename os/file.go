@@ -48,7 +48,7 @@ func NewFile(fd uintptr, name string) *File {
 	if int(fd) < 0 {
 		return nil
 	}
-	return adopt(int(fd), name).lend()
+	return adopt(int(fd), name).closeWhenLost()
 }
 
 func adopt(fd int, name string) *File {
@@ -65,7 +65,7 @@ func OpenFile(name string, flag int, perm FileMode) (*File, error) {
 	}
 	// Close can interrupt only a call that waits in poll. Regular files ignore the flag.
 	f.s.unblocked = flag&syscall.O_NONBLOCK == 0 && f.s.d.setFlags(f.s.d.flags()|syscall.O_NONBLOCK)
-	return f.lend(), nil
+	return f.closeWhenLost(), nil
 }
 
 func open(name string, flag int, perm FileMode) (*File, error) {
@@ -206,5 +206,5 @@ func Pipe() (r, w *File, err error) {
 	}
 	r, w = adopt(ends[0], "|0"), adopt(ends[1], "|1")
 	r.s.unblocked, w.s.unblocked = true, true
-	return r.lend(), w.lend(), nil
+	return r.closeWhenLost(), w.closeWhenLost(), nil
 }

@@ -16,25 +16,24 @@ import (
 	"weak"
 )
 
-type loan struct {
+type watchedFile struct {
 	user weak.Pointer[shared]
 	d    *descriptor
-	next *loan
+	next *watchedFile
 }
 
-var loans struct {
+var watched struct {
 	sync.Mutex
-	first           *loan
+	first           *watchedFile
 	count, reviewAt int
 }
 
-// lend arranges for f to be closed if it is lost.
-func (f *File) lend() *File {
-	loans.Lock()
-	loans.first = &loan{weak.Make(f.s), f.s.d, loans.first}
-	loans.count++
-	due := loans.count > loans.reviewAt
-	loans.Unlock()
+func (f *File) closeWhenLost() *File {
+	watched.Lock()
+	watched.first = &watchedFile{weak.Make(f.s), f.s.d, watched.first}
+	watched.count++
+	due := watched.count > watched.reviewAt
+	watched.Unlock()
 	if due {
 		closeLost()
 	}
@@ -43,18 +42,18 @@ func (f *File) lend() *File {
 
 // closeLost also forgets the files that were closed properly.
 func closeLost() {
-	loans.Lock()
-	for link := &loans.first; *link != nil; {
-		if l := *link; l.d.isClosed() || l.user.Value() == nil {
-			l.d.close()
-			*link = l.next
-			loans.count--
+	watched.Lock()
+	for link := &watched.first; *link != nil; {
+		if w := *link; w.d.isClosed() || w.user.Value() == nil {
+			w.d.close()
+			*link = w.next
+			watched.count--
 		} else {
-			link = &l.next
+			link = &w.next
 		}
 	}
-	loans.reviewAt = 2 * loans.count
-	loans.Unlock()
+	watched.reviewAt = 2 * watched.count
+	watched.Unlock()
 }
 
 // acquire makes a system call that needs new descriptors.

@@ -43,7 +43,7 @@ func (l *mutex) contend() {
 	wait := backoff(backoffSpins)
 	for start := cputicks(); atomic.Load(&l.held) != 0 || !atomic.Cas(&l.held, 0, 1); {
 		if uint64(cputicks()-start) < longestHold {
-			getg().m.collisions.standBack()
+			getg().m.collisions.waitToRetry()
 		} else {
 			wait.step()
 		}
@@ -57,7 +57,7 @@ type collisions struct {
 	ticks uint64
 }
 
-func (c *collisions) standBack() {
+func (c *collisions) waitToRetry() {
 	const shortest, longest = 200, 12_800
 	if uint64(cputicks()-c.last) < 4*c.ticks+2*shortest {
 		c.ticks = min(2*c.ticks+shortest, longest)

@@ -17,7 +17,7 @@ func sync_canSpin(round int) bool {
 }
 
 //go:linkname sync_doSpin internal/sync.runtime_doSpin
-func sync_doSpin() { getg().m.collisions.standBack() }
+func sync_doSpin() { getg().m.collisions.waitToRetry() }
 
 //go:linkname procPin
 //go:nosplit

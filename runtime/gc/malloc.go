@@ -144,6 +144,7 @@ func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 				offerObject(p)
 			}
 			c.report()
+			initCPUIfBusy(c.Taken)
 		}
 		object := pointerAt(p)
 		releasem(mp)
@@ -170,6 +171,7 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 	if size > maxAlloc {
 		outOfMemory(-linux.ENOMEM)
 	}
+	initCPUIfBusy(uint64(size))
 	collectIfDue(size)
 	object, span := takeLarge(size)
 	for retried := false; object == nil; retried = true {
@@ -219,7 +221,6 @@ func makeRoom(retried bool) {
 func (c *allocCache) report() {
 	const batch = 32 << 10
 	if taken := c.Taken - c.reported; taken >= batch || checking {
-		initCPU() // a program that allocates this much will repay it
 		c.reported += taken
 		collector.heapBytes.Add(int64(taken))
 	}

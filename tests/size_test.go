@@ -20,7 +20,7 @@ func TestSizes(t *testing.T) {
 		{"echo", "", 175},
 		{"cat", "", 179},
 		{"args", "", 298},
-		{"echo", "-lean -strip", 91},
+		{"echo", "-lean -strip", 92},
 		{"cat", "-lean -strip", 102},
 		{"args", "-lean -strip", 226},
 		{"httpserver", "", 2970},

@@ -55,21 +55,25 @@ var (
 	lastGoid atomic.Uint64
 )
 
+// allgadd appends gp to allgs. The built-in append would link the heap into every program.
 func allgadd(gp *g) {
 	allglock.lock()
-	// Not append or copy, which would link the descriptors of g and of every type that it leads to.
-	list := (*slice)(unsafe.Pointer(&allgs))
-	if list.len == list.cap {
-		list.cap = max(8, 2*list.cap)
-		larger := persistentalloc(uintptr(list.cap) * ptrSize)
-		memmove(larger, list.array, allglen*ptrSize)
-		list.array = larger
+	n, room := len(allgs), allgs[:cap(allgs)]
+	if n == len(room) {
+		room = copyAllgs(max(8, 2*n))
 	}
-	*(**g)(add(list.array, allglen*ptrSize)) = gp
-	gp.listed = true
-	list.len++
+	if n < len(room) { // always true, but a bounds check would link panics
+		room[n], gp.listed = gp, true
+		allgs = room[:n+1]
+	}
 	allglen++
 	allglock.unlock()
+}
+
+func copyAllgs(room int) []*g {
+	array := persistentalloc(uintptr(room) * ptrSize)
+	memmove(array, unsafe.Pointer(unsafe.SliceData(allgs)), allglen*ptrSize)
+	return sliceAt[*g](array, room)
 }
 
 // unlistDeadGs takes the dead out of allgs once they are most of it, so that a burst of goroutines

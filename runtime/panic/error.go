@@ -142,45 +142,67 @@ type boundsError struct {
 	code   abi.BoundsErrorCode
 }
 
-// boundsMessages has one line for each abi.BoundsErrorCode, in order. X and Y stand for the two numbers
-// and S for "slice bounds out of range". What is in parentheses is left out when x is negative.
-const boundsMessages = `index out of range [X]( with length Y)
-S [:X]( with length Y)
-S [:X]( with capacity Y)
-S [X:(Y)]
-S [::X]( with length Y)
-S [::X]( with capacity Y)
-S [:X:(Y)]
-S [X:(Y):]
-cannot convert slice with length Y to array or pointer to array with length X`
-
 func (boundsError) RuntimeError() {}
 
 func (e boundsError) Error() string {
-	template, rest := "", boundsMessages
-	for range e.code + 1 {
-		template, rest, _ = cut(rest, '\n')
-	}
-	negative, skipping := e.signed && e.x < 0, false
 	var b digits.Buffer
-	for _, c := range bytes(template) {
-		switch {
-		case c == '(' || c == ')':
-			skipping = negative && c == '('
-		case skipping:
-		case c == 'S':
-			b.Text("slice bounds out of range")
-		case c == 'X' && negative:
-			b.Int(e.x)
-		case c == 'X':
-			b.Uint(uint64(e.x), 10, 1)
-		case c == 'Y':
-			b.Int(int64(e.y))
-		default:
-			b.Byte(c)
-		}
+	if e.code != abi.BoundsIndex && e.code != abi.BoundsConvert {
+		b.Text("slice bounds out of range ")
+	}
+	switch e.code {
+	case abi.BoundsIndex:
+		e.pastLimit(&b, "index out of range [", " with length ")
+	case abi.BoundsSliceAlen:
+		e.pastLimit(&b, "[:", " with length ")
+	case abi.BoundsSliceAcap:
+		e.pastLimit(&b, "[:", " with capacity ")
+	case abi.BoundsSlice3Alen:
+		e.pastLimit(&b, "[::", " with length ")
+	case abi.BoundsSlice3Acap:
+		e.pastLimit(&b, "[::", " with capacity ")
+	case abi.BoundsSliceB:
+		e.outOfOrder(&b, "[", "]")
+	case abi.BoundsSlice3B:
+		e.outOfOrder(&b, "[:", "]")
+	case abi.BoundsSlice3C:
+		e.outOfOrder(&b, "[", ":]")
+	case abi.BoundsConvert:
+		b.Text("cannot convert slice with length ")
+		b.Int(int64(e.y))
+		b.Text(" to array or pointer to array with length ")
+		b.Int(e.x)
 	}
 	return errorString(bufferText(&b)).Error()
+}
+
+// pastLimit writes a message such as "[:5] with capacity 3".
+func (e *boundsError) pastLimit(b *digits.Buffer, before, limit string) {
+	b.Text(before)
+	negative := e.writeX(b)
+	if b.Byte(']'); !negative {
+		b.Text(limit)
+		b.Int(int64(e.y))
+	}
+}
+
+// outOfOrder writes a message such as "[5:3]".
+func (e *boundsError) outOfOrder(b *digits.Buffer, before, after string) {
+	b.Text(before)
+	negative := e.writeX(b)
+	if b.Byte(':'); !negative {
+		b.Int(int64(e.y))
+	}
+	b.Text(after)
+}
+
+// writeX reports whether x is negative. It is then wrong whatever y is, and the message leaves y out.
+func (e *boundsError) writeX(b *digits.Buffer) (negative bool) {
+	if e.signed && e.x < 0 {
+		b.Int(e.x)
+		return true
+	}
+	b.Uint(uint64(e.x), 10, 1)
+	return false
 }
 
 // panicBounds is called by a failed bounds check, with the operands wherever they happened to be.

@@ -75,15 +75,34 @@ var registerOffsets = [...]uint8{
 
 var noContext *linux.Context // only for Offsetof
 
+//go:noinline
 func signalName(sig linux.Signal) string {
-	const names = string(rune(linux.SIGQUIT)) + "SIGQUIT: quit\n" +
-		string(rune(linux.SIGILL)) + "SIGILL: illegal instruction\n" +
-		string(rune(linux.SIGTRAP)) + "SIGTRAP: trace trap\n" +
-		string(rune(linux.SIGABRT)) + "SIGABRT: abort\n" +
-		string(rune(linux.SIGBUS)) + "SIGBUS: bus error\n" +
-		string(rune(linux.SIGFPE)) + "SIGFPE: floating-point exception\n" +
-		string(rune(linux.SIGSEGV)) + "SIGSEGV: segmentation violation\n" +
-		string(rune(linux.SIGSTKFLT)) + "SIGSTKFLT: stack fault\n" +
-		string(rune(linux.SIGSYS)) + "SIGSYS: bad system call\n"
-	return lookupName(names, byte(sig))
+	switch sig {
+	case linux.SIGQUIT:
+		return "SIGQUIT: quit"
+	case linux.SIGILL:
+		return "SIGILL: illegal instruction"
+	case linux.SIGTRAP:
+		return "SIGTRAP: trace trap"
+	case linux.SIGABRT:
+		return "SIGABRT: abort"
+	case linux.SIGSTKFLT:
+		return "SIGSTKFLT: stack fault"
+	case linux.SIGSYS:
+		return "SIGSYS: bad system call"
+	}
+	return faultName(sig)
+}
+
+// faultName is for the signals that can become panics.
+func faultName(sig linux.Signal) string {
+	switch sig {
+	case linux.SIGBUS:
+		return "SIGBUS: bus error"
+	case linux.SIGFPE:
+		return "SIGFPE: floating-point exception"
+	case linux.SIGSEGV:
+		return "SIGSEGV: segmentation violation"
+	}
+	return "???"
 }

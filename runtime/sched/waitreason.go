@@ -39,52 +39,60 @@ func (r waitReason) durable() bool {
 	return r >= waitInBubble || always>>r&1 != 0
 }
 
-const statusNames = string(rune(_Gidle)) + "idle\n" +
-	string(rune(_Grunnable)) + "runnable\n" +
-	string(rune(_Grunning)) + "running\n" +
-	string(rune(_Gsyscall)) + "syscall\n" +
-	string(rune(_Gdead)) + "dead\n"
-
-const waitNames = string(rune(waitIO)) + "IO wait\n" +
-	string(rune(waitSemaphore)) + "semacquire\n" +
-	string(rune(waitSleep)) + "sleep\n" +
-	string(rune(waitNilChanReceive)) + "chan receive (nil chan)\n" +
-	string(rune(waitNilChanSend)) + "chan send (nil chan)\n" +
-	string(rune(waitEmptySelect)) + "select (no cases)\n" +
-	string(rune(waitSelect)) + "select\n" +
-	string(rune(waitChanReceive)) + "chan receive\n" +
-	string(rune(waitChanSend)) + "chan send\n" +
-	string(rune(waitCond)) + "sync.Cond.Wait\n" +
-	string(rune(waitMutex)) + "sync.Mutex.Lock\n" +
-	string(rune(waitRLock)) + "sync.RWMutex.RLock\n" +
-	string(rune(waitRWLock)) + "sync.RWMutex.Lock\n" +
-	string(rune(waitWaitGroup)) + "sync.WaitGroup.Wait\n" +
-	string(rune(waitCoroutine)) + "coroutine\n" +
-	string(rune(waitBubbleRun)) + "synctest.Run\n" +
-	string(rune(waitBubbleWait)) + "synctest.Wait\n"
-
 // stateName is what a traceback shows in brackets.
 func (gp *g) stateName() string {
-	if gp.status() == _Gwaiting {
-		return gp.waitreason.name()
+	switch gp.status() {
+	case _Gidle:
+		return "idle"
+	case _Grunnable:
+		return "runnable"
+	case _Grunning:
+		return "running"
+	case _Gsyscall:
+		return "syscall"
+	case _Gdead:
+		return "dead"
 	}
-	return lookupName(statusNames, byte(gp.status()))
+	return gp.waitreason.name()
 }
 
 //go:noinline
-func (r waitReason) name() string { return lookupName(waitNames, byte(r&^waitInBubble)) }
-
-// lookupName searches a list in which each entry is a key, a name and a newline. A key is below 128 and
-// is not the newline. Such a string takes a third of the room of a table of strings.
-//
-//go:noinline
-func lookupName(list string, key byte) string {
-	for list != "" {
-		var entry string
-		entry, list, _ = cut(list, '\n')
-		if len(entry) > 0 && entry[0] == key {
-			return entry[1:]
-		}
+func (r waitReason) name() string {
+	switch r &^ waitInBubble {
+	case waitIO:
+		return "IO wait"
+	case waitSemaphore:
+		return "semacquire"
+	case waitSleep:
+		return "sleep"
+	case waitNilChanReceive:
+		return "chan receive (nil chan)"
+	case waitNilChanSend:
+		return "chan send (nil chan)"
+	case waitEmptySelect:
+		return "select (no cases)"
+	case waitSelect:
+		return "select"
+	case waitChanReceive:
+		return "chan receive"
+	case waitChanSend:
+		return "chan send"
+	case waitCond:
+		return "sync.Cond.Wait"
+	case waitMutex:
+		return "sync.Mutex.Lock"
+	case waitRLock:
+		return "sync.RWMutex.RLock"
+	case waitRWLock:
+		return "sync.RWMutex.Lock"
+	case waitWaitGroup:
+		return "sync.WaitGroup.Wait"
+	case waitCoroutine:
+		return "coroutine"
+	case waitBubbleRun:
+		return "synctest.Run"
+	case waitBubbleWait:
+		return "synctest.Wait"
 	}
 	return "???"
 }

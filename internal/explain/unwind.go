@@ -11,7 +11,7 @@ import (
 )
 
 // deepest bounds the time that it takes to unwind a runaway recursion.
-const deepest = 1000
+const deepest = 5000
 
 // A frame is a function with code of its own, and where its return address lies.
 type frame struct{ pc, sp, returnSlot uint64 }

@@ -203,7 +203,7 @@ func inner() {
 
 func ownPanic() {
 	defer rescue()
-	descend(1000, new(int)) // moves the stack under the first panic
+	descend(10_000, new(int)) // moves the stack under the first panic
 	panic("nested")
 }
 

@@ -12,7 +12,7 @@ var list *node
 
 func main() {
 	var total int
-	descend(1000, &total)
+	descend(10_000, &total)
 
 	result := make(chan int)
 	go func() { result <- 42 }()

@@ -1,4 +1,4 @@
-// The manual's commands work, and its map of the runtime is whole.
+// The manual's commands work, and its maps of the code are whole.
 //
 // In a block fenced as "console", a line that starts with "$ " is a command. The lines after it are some
 // of the lines that it prints, in order, with "…" for any text. A page's commands share a copy of the checkout.
@@ -114,7 +114,7 @@ func (c documented) tools(t *testing.T) string {
 		delve, err := harness.Stock.BuildTool(harness.Delve)
 		provide("dlv", delve, err)
 	}
-	for _, probe := range [][]string{{"gdb", "-nx", "-batch", "-ex", "python pass"}, {"perf", "stat", "-e", "cpu-clock:u", "true"}} {
+	for _, probe := range [][]string{{"gdb", "-nx", "-batch", "-ex", "python pass"}, {"perf", "stat", "-e", "cpu-clock:u", "true"}, {"readelf", "--version"}} {
 		if slices.Contains(words, probe[0]) {
 			if got := run(command(t, probe[0], probe[1:]...)); !got.OK() {
 				t.Skipf("%s does not work here: %v", probe[0], got)
@@ -146,8 +146,23 @@ func TestMapOfTheRuntimeIsWhole(t *testing.T) {
 	}
 }
 
-func TestTourLinksLeadSomewhere(t *testing.T) {
-	for _, page := range glob(t, "docs/runtime.md", "docs/study.md", "docs/tour/*.md") {
+func TestMapOfTheCommandIsWhole(t *testing.T) {
+	var mapped []string
+	for _, row := range regexp.MustCompile("(?m)^\\| `(internal/.*)/` .*`(.*)` \\|$").FindAllStringSubmatch(readPage(t, "docs/internals.md"), -1) {
+		if mapped = append(mapped, row[1]); len(glob(t, row[1]+"/"+row[2])) == 0 {
+			t.Errorf("docs/internals.md names %s/%s, which does not exist", row[1], row[2])
+		}
+	}
+	for _, file := range glob(t, "internal/*/*.go", "internal/*/*/*.go") {
+		if folder := filepath.Dir(file); !slices.Contains(mapped, folder) && filepath.Base(folder) != "testdata" {
+			t.Errorf("docs/internals.md does not say what %s holds", folder)
+			mapped = append(mapped, folder)
+		}
+	}
+}
+
+func TestLinksLeadSomewhere(t *testing.T) {
+	for _, page := range glob(t, "README.md", "CHANGELOG.md", "tests/README.md", "docs/*.md", "docs/tour/*.md") {
 		for _, link := range regexp.MustCompile(`\]\(([^:#)]+)[#)]`).FindAllStringSubmatch(readPage(t, page), -1) {
 			if _, err := os.Stat(filepath.Join(harness.Root(), filepath.Dir(page), link[1])); err != nil {
 				t.Errorf("%s: %v", page, err)

@@ -12,14 +12,17 @@ func main() {
 	<-started
 	var local int
 	before := uintptr(unsafe.Pointer(&local))
-	checksStack()
+	checksStack(0)
 	if before != uintptr(unsafe.Pointer(&local)) {
 		syscall.Exit(3)
 	}
 }
 
+// checksStack is recursive, so no tool can bound its use of the stack and spare it the check.
+//
 //go:noinline
-func checksStack() { leaf() }
-
-//go:noinline
-func leaf() {}
+func checksStack(depth int) {
+	if depth > 0 {
+		checksStack(depth - 1)
+	}
+}

@@ -82,14 +82,22 @@ func (site *callSite) decode(pc uintptr) bool {
 		return false
 	}
 	*site = callSite{pc: pc, fn: fn, kind: fn.Kind(), last: fn.Is(table.TopFrame | table.SPWrite)}
-	site.frameSize, site.objects = fn.SPDelta(pc), fn.Objects()
-	site.locals.Bitmap, site.args.Bitmap = fn.StackMaps(max(pc-1, fn.Entry()))
-	site.locals.first = maskAt(site.locals.Bitmap, 0)
-	site.args.first = maskAt(site.args.Bitmap, 0)
+	site.frameSize = fn.SPDelta(pc)
+	if scansStacks {
+		site.decodePointers()
+	}
 	if hasDefers {
 		site.decodeDefers()
 	}
 	return true
+}
+
+//go:noinline
+func (site *callSite) decodePointers() {
+	site.objects = site.fn.Objects()
+	site.locals.Bitmap, site.args.Bitmap = site.fn.StackMaps(max(site.pc-1, site.fn.Entry()))
+	site.locals.first = maskAt(site.locals.Bitmap, 0)
+	site.args.first = maskAt(site.args.Bitmap, 0)
 }
 
 //go:noinline

@@ -36,6 +36,8 @@ func morestack()
 func morestack_noctxt()
 
 // newstack is called by morestack on the system stack, and resumes the goroutine.
+//
+//go:noinline
 func newstack() {
 	gp := getg().m.curg
 	if atomic.Loaduintptr(&gp.stackguard0) == stackPreempt {

@@ -40,6 +40,7 @@ var (
 	hasDefers          = true
 	hashesKeys         = true
 	unwindsOften       = true
+	scansStacks        = true
 	readsCPUFeatures   = true
 	readsPauses        = true
 	readsGodebugCounts = true
@@ -78,6 +79,7 @@ var gates = [...]gate{
 	{keys: []any{newBubble}, holds: []any{(*bubble).block, (*bubble).leave, printDurability}},
 	{keys: []any{pprof_setLabels}, holds: []any{endHeaderWithLabels}},
 	{keys: []any{startPoller}, holds: []any{pollEvents, ringBell}},
+	{keys: []any{pollSetDeadline}, holds: []any{(*pollDesc).armDeadline, disarmDeadline}},
 
 	{
 		keys:  []any{initHeap},
@@ -95,6 +97,7 @@ var gates = [...]gate{
 	{keys: []any{(*delayProfile).setRate}, holds: []any{parkAndTime, chargeUnlock}},
 	{keys: []any{initHeap, spawn}, holds: []any{moveStacks}},
 	{keys: []any{initHeap, spawn, deferreturn, Callers}, holds: []any{cachedSite}, flag: &unwindsOften},
+	{keys: []any{initHeap, newstack}, holds: []any{(*callSite).decodePointers}, flag: &scansStacks},
 	{keys: []any{(*watchShard).add}, holds: []any{settleWatches, shrinkWatchTables}},
 	{keys: []any{SetFinalizer, addCleanup}, holds: []any{startFinalizers, yieldToFinalizers}},
 

@@ -237,7 +237,7 @@ func (pd *pollDesc) park(mode int) int {
 	timed := deadline != 0 && !side.ready // no one else clears ready
 	if timed {
 		// Timers fire with their lock held and then take pd's, so arm ours first.
-		gp.ownTimer(localTimers(), deadlinePassed, addressOf(pd)).reset(deadline, 0)
+		pd.armDeadline(deadline)
 	}
 	pd.lock.lock()
 	result := pd.check(mode)
@@ -250,10 +250,18 @@ func (pd *pollDesc) park(mode int) int {
 		pd.lock.unlock()
 	}
 	if timed {
-		gp.timer.reset(0, 0)
+		disarmDeadline()
 	}
 	return result
 }
+
+//go:noinline
+func (pd *pollDesc) armDeadline(deadline int64) {
+	getg().ownTimer(localTimers(), deadlinePassed, addressOf(pd)).reset(deadline, 0)
+}
+
+//go:noinline
+func disarmDeadline() { getg().timer.reset(0, 0) }
 
 // deadlinePassed wakes both sides. One whose deadline it was not parks again.
 func deadlinePassed(_ any, pd uintptr, _ int64) {
@@ -280,6 +288,7 @@ func (pd *pollDesc) update(change func(*pollSide) (wake bool)) {
 // The duration is 0 for no deadline, and negative for one that has passed.
 //
 //go:linkname pollSetDeadline internal/poll.runtime_pollSetDeadline
+//go:noinline
 func pollSetDeadline(pd *pollDesc, duration int64, mode int) {
 	deadline := duration
 	if duration > 0 {

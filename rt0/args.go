@@ -23,10 +23,9 @@ var (
 	argslice []string
 	auxv     []uintptr
 
-	startupRand    *[2]uint64 // random bytes from the kernel
-	secureMode     bool       // setuid or the like: the environment is not to be trusted
-	vdsoImage      uintptr
-	programHeaders uintptr
+	startupRand *[2]uint64 // random bytes from the kernel
+	secureMode  bool       // setuid or the like: the environment is not to be trusted
+	vdsoImage   uintptr
 )
 
 func args(count int32, vector **byte) {
@@ -54,8 +53,6 @@ func sysargs() {
 		switch pair[0] {
 		case linux.AT_RANDOM:
 			startupRand = linux.At[[2]uint64](pair[1])
-		case linux.AT_PHDR:
-			programHeaders = pair[1]
 		case linux.AT_SECURE:
 			secureMode = pair[1] != 0
 		case linux.AT_SYSINFO_EHDR:

@@ -36,8 +36,7 @@ var persistent struct {
 	bytes  uintptr
 }
 
-// The linker sorts variables by size, so this lies next to the small ones and shares their page.
-var bootMemory [24 << 10]byte
+var bootMemory [bootStacks + 8<<10]byte
 
 // persistentalloc returns zeroed memory that is never freed. It is aligned to a cache line if it fills one.
 // Inlined into persistentNew, its closure would link the descriptors of every type that it is used for.

@@ -162,9 +162,18 @@ func (c *allocCache) refill(class heap.Class) bool {
 		if missing == 0 {
 			return true
 		}
-		withHeap(func() { ok = mheap.Supply(&c.Window, missing) })
+		withHeap(func() {
+			mheap.Eager = mheap.Eager || c.launchesLargeProgram()
+			ok = mheap.Supply(&c.Window, missing)
+		})
 	}
 	return false
+}
+
+// launchesLargeProgram reports whether package initialisers have used up a window, in a program beside which a huge page is not much.
+func (c *allocCache) launchesLargeProgram() bool {
+	const largeExecutable = 2 << 20
+	return !mainStarted && c.Taken >= heap.BaseAlign/2 && executableSize() >= largeExecutable && collector.memoryLimit == never
 }
 
 func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {

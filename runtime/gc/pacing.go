@@ -77,10 +77,10 @@ func setGoal() {
 	collector.ceiling = max(collector.target, collector.survived+max(limit/leastRoom, minHeadroom))
 }
 
-// executableSize is that of the code and constants, which lie between the ELF headers and the variables.
+// executableSize is that of the code and constants, which lie above the variables.
 func executableSize() uint64 {
-	variables, _ := table.StaticData()
-	return uint64(variables - programHeaders)
+	_, end := table.StaticData()
+	return uint64(end - table.TextStart())
 }
 
 // nextGC returns the size of the heap at which the next collection is expected.

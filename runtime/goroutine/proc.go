@@ -141,6 +141,8 @@ func newproc1(fn *funcval, callergp *g, callerpc uintptr) *g {
 	stackSize := uintptr(stackMin)
 	if hasGoroutines && pp.runq.Len() >= longQueue {
 		stackSize = 0
+	} else if hasHeap && callergp == &g0 {
+		stackSize = mainStack
 	}
 	newg := gfget(pp, stackSize)
 	if newg == nil {

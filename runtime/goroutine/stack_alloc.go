@@ -24,7 +24,11 @@ const (
 	maxListed   = stackMin << (listedSizes - 1)
 	stackBatch  = 2 * maxListed // bytes that move at once between a P's list and the shared one
 
-	bootStacks = 16 << 10 // these come from the boot memory, and so need no system call
+	// The main goroutine of a program with a heap starts with this much. Its pages cost nothing until they are touched,
+	// while the first move of a stack would fault in the tables.
+	mainStack = maxListed
+
+	bootStacks = mainStack + 8<<10 // these come from the boot memory, and so need no system call
 
 	// A stack this large is a mapping of its own, so that a deep recursion does not leave every smaller one resident.
 	minMappedStack = 16 << 20

@@ -13,7 +13,8 @@ import (
 )
 
 const (
-	growStep   = 2 << 20 // once the heap is half that size
+	growStep   = 2 << 20 // once the heap is half that size; also the size of a huge page
+	maxEager   = 16 << 20
 	chunkBytes = chunkPages * PageSize
 	maxBytes   = 1 << 31 * PageSize // the index counts pages in 32 bits
 )
@@ -41,12 +42,16 @@ func (h *Heap) freeAtEnd() (n uintptr) {
 	return n
 }
 
-// mapMore adds at least size bytes, and returns 0 or a negated error number. It does not ask for huge pages: they make untouched
-// buffers resident, and in a virtual machine the host often has to fault them in, which costs more than they save.
+// mapMore adds at least size bytes, and returns 0 or a negated error number. As a rule it does not ask for huge pages: they make untouched
+// buffers resident, and in a virtual machine the host often has to fault them in. See Heap.Eager for the exception.
 func (h *Heap) mapMore(size uintptr) int {
 	start := h.base + h.mapped
 	end := roundUp(start+size, BaseAlign)
-	if end-h.base > growStep/2 {
+	huge, gap := h.Eager && size <= growStep/2 && h.mapped < maxEager, uintptr(0)
+	if huge { // a huge page has to be aligned, so the heap passes over the addresses before it
+		gap = -start % growStep
+		end = start + gap + growStep
+	} else if end-h.base > growStep/2 {
 		end = roundUp(end, growStep)
 	}
 	if end-h.base > maxBytes {
@@ -68,6 +73,13 @@ func (h *Heap) mapMore(size uintptr) int {
 		}
 	}
 	h.chunks = chunks
+	if gap != 0 {
+		h.foreign += gap
+		h.extend(h.mapped+gap, group{used: ^uint64(0)})
+	}
+	if huge {
+		linux.PreferHugePages(end-growStep, growStep)
+	}
 	h.extend(end-h.base, group{})
 	return 0
 }

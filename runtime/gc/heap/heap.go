@@ -44,6 +44,9 @@ type Heap struct {
 	foreign uintptr // the part of mapped that was passed over
 	Refusal int     // mmap's result, when the heap last failed to grow
 
+	// Eager has the heap grow by huge pages, up to maxEager. One takes as long to fault in as twenty small ones.
+	Eager bool
+
 	discardWorks bool
 	Survivors    *Census // if set, Sweep fills it in
 

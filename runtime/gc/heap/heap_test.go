@@ -227,6 +227,19 @@ func TestHeapAgreesWithModel(t *testing.T) {
 	}
 }
 
+func TestEagerHeapPassesOverToAHugePage(t *testing.T) {
+	m := newModel(t, 1)
+	m.allocate()
+	small := m.heap.mapped
+	for m.heap.Eager = true; m.heap.mapped < 3*growStep; m.link() {
+		m.allocate()
+	}
+	if f := m.heap.Footprint(); m.heap.foreign != growStep-small || f.Mapped%growStep != small || f.Used > f.Mapped {
+		t.Errorf("after %d bytes it passed over %d, and the footprint is %+v", small, m.heap.foreign, f)
+	}
+	m.collect()
+}
+
 func TestEmptyHeapGivesEverythingBack(t *testing.T) {
 	m := newModel(t, 1)
 	for range 3000 {

@@ -104,6 +104,7 @@ const (
 	MAP_ANONYMOUS       = 0x20
 	MAP_FIXED_NOREPLACE = 0x100000
 	MADV_DONTNEED       = 4
+	MADV_HUGEPAGE       = 14
 
 	CLOCK_REALTIME  = 0
 	CLOCK_MONOTONIC = 1
@@ -138,7 +139,6 @@ const (
 // Keys of the auxiliary vector.
 const (
 	AT_NULL         = 0
-	AT_PHDR         = 3
 	AT_SECURE       = 23
 	AT_RANDOM       = 25
 	AT_SYSINFO_EHDR = 33

@@ -100,6 +100,7 @@ func TestConstantsMatchTheKernel(t *testing.T) {
 		"MAP_PRIVATE":                {MAP_PRIVATE, int64(unix.MAP_PRIVATE)},
 		"MAP_ANONYMOUS":              {MAP_ANONYMOUS, int64(unix.MAP_ANONYMOUS)},
 		"MAP_FIXED_NOREPLACE":        {MAP_FIXED_NOREPLACE, int64(unix.MAP_FIXED_NOREPLACE)},
+		"MADV_HUGEPAGE":              {MADV_HUGEPAGE, int64(unix.MADV_HUGEPAGE)},
 		"MADV_DONTNEED":              {MADV_DONTNEED, int64(unix.MADV_DONTNEED)},
 		"CLOCK_REALTIME":             {CLOCK_REALTIME, int64(unix.CLOCK_REALTIME)},
 		"CLOCK_MONOTONIC":            {CLOCK_MONOTONIC, int64(unix.CLOCK_MONOTONIC)},

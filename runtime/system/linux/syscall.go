@@ -110,6 +110,9 @@ func Unmap(addr, size uintptr) {
 // Discard gives pages back but keeps them mapped, to read as zeros. It stops at the first that mlock holds.
 func Discard(addr, size uintptr) int { return syscall3(SYS_MADVISE, addr, size, MADV_DONTNEED) }
 
+// PreferHugePages is only advice, so its failure does not matter.
+func PreferHugePages(addr, size uintptr) { syscall3(SYS_MADVISE, addr, size, MADV_HUGEPAGE) }
+
 // FutexWait sleeps while *word is value, for at most timeout nanoseconds unless that is negative.
 // It may return early, and that is no failure.
 //

@@ -26,6 +26,10 @@ func TestPrunedParts(t *testing.T) {
 		{`^runtime\.initCPUAtBoot$|chacha8`, "./examples/args", "./examples/httpserver"},
 		{`^runtime\.gopanic$`, "tests/testdata/least/fault-nil.go", "tests/testdata/least/fault-deferred.go"},
 		{`^runtime\.(pollEvents|runTimers)$`, "tests/testdata/least/goroutine-creator.go", "tests/testdata/least/pipe.go"},
+		{`^runtime\.runTimers$`, "./examples/echo", "./examples/httpserver"},
+		{`^runtime\.copystack$`, "./examples/hello", "tests/testdata/least/large-frames.go"},
+		{`fmtFloat$|Ftoa`, "./examples/args", "tests/testdata/least/format-complex.go"},
+		{`^internal/fmtsort\.`, "./examples/args", "tests/testdata/least/format-map.go"},
 	} {
 		pattern := regexp.MustCompile(c.pattern)
 		if found := linked(functions(t, c.without), pattern); len(found) > 0 {
@@ -34,6 +38,38 @@ func TestPrunedParts(t *testing.T) {
 		if len(linked(functions(t, c.with), pattern)) == 0 {
 			t.Errorf("%s matches nothing even in %s", pattern, c.with)
 		}
+	}
+}
+
+func TestServerLacksTheDefaultTransport(t *testing.T) {
+	server := functions(t, "./examples/httpserver")
+	if found := linked(server, regexp.MustCompile(`^net/http\.(ProxyFromEnvironment|Serve|\(\*Server\)\.Serve)$`)); !slices.Equal(found, []string{"net/http.(*Server).Serve"}) {
+		t.Errorf("it links %v", found)
+	}
+}
+
+func TestEqualInstancesAreFolded(t *testing.T) {
+	if found := linked(functions(t, "tests/testdata/least/generic-instances.go"), regexp.MustCompile(`^main\.hold\[go\.shape`)); len(found) != 2 {
+		t.Errorf("want one instance for numbers and one for pointers, got %v", found)
+	}
+}
+
+func TestLaunchCodeLiesTogether(t *testing.T) {
+	var hot, all []uint64
+	for addr, name := range functions(t, "./examples/httpserver") {
+		if all = append(all, addr); slices.Contains([]string{"runtime.schedinit", "runtime.mallocgc", "os.init", "net/http.init", "main.main"}, name) {
+			hot = append(hot, addr)
+		}
+	}
+	span := func(addrs []uint64) uint64 { return slices.Max(addrs) - slices.Min(addrs) }
+	if len(hot) != 5 || span(hot) > span(all)/4 {
+		t.Errorf("%d functions of the launch span %d bytes of %d", len(hot), span(hot), span(all))
+	}
+}
+
+func TestAssemblyMayClobberTheFramePointer(t *testing.T) {
+	if got := run(program(t, "framepointer")); !got.OK() || got.Stderr != "6 11 16\n" {
+		t.Error(got)
 	}
 }
 

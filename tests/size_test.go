@@ -13,30 +13,32 @@ import (
 func TestSizes(t *testing.T) {
 	for _, c := range []struct {
 		example, flags string
-		kilobytes      int64
+		go126, go127   int64 // kilobytes
 	}{
-		{"hello", "", 31},
-		{"hello", "-strip", 30},
-		{"echo", "", 175},
-		{"cat", "", 179},
-		{"args", "", 298},
-		{"echo", "-lean -strip", 92},
-		{"cat", "-lean -strip", 102},
-		{"args", "-lean -strip", 226},
-		{"httpserver", "", 2970},
-		{"httpserver", "-strip", 2790},
+		{"hello", "", 23, 25},
+		{"hello", "-strip", 20, 22},
+		{"echo", "", 157, 159},
+		{"cat", "", 161, 163},
+		{"args", "", 222, 224},
+		{"echo", "-lean -strip", 87, 89},
+		{"cat", "-lean -strip", 97, 99},
+		{"args", "-lean -strip", 165, 167},
+		{"httpserver", "", 2410, 2470},
+		{"httpserver", "-strip", 2250, 2310},
 	} {
-		t.Run(c.example+c.flags, func(t *testing.T) {
-			// The paths of this checkout would count too. Trimming them recompiles the library, which is slow for the server.
-			flags := strings.Fields(c.flags)
-			if c.example != "httpserver" {
-				flags = append(flags, "-trimpath")
-			}
-			info, err := os.Stat(build(t, harness.Toolchain{Release: harness.Go126, Flags: flags}, "./examples/"+c.example))
-			must(t, err)
-			if info.Size() > c.kilobytes<<10 && !*onStock {
-				t.Errorf("%d bytes, over %d KB", info.Size(), c.kilobytes)
-			}
-		})
+		for release, kilobytes := range map[string]int64{harness.Go126: c.go126, harness.Go127: c.go127} {
+			t.Run(release+"/"+c.example+c.flags, func(t *testing.T) {
+				// The paths of this checkout would count too. Trimming them recompiles the library, which is slow for the server.
+				flags := strings.Fields(c.flags)
+				if c.example != "httpserver" {
+					flags = append(flags, "-trimpath")
+				}
+				info, err := os.Stat(build(t, harness.Toolchain{Release: release, Flags: flags}, "./examples/"+c.example))
+				must(t, err)
+				if t.Log(info.Size(), "bytes"); info.Size() > kilobytes<<10 && !*onStock {
+					t.Errorf("that is over %d KB", kilobytes)
+				}
+			})
+		}
 	}
 }

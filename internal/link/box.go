@@ -205,17 +205,3 @@ func (w boxWriter) settings(tool Tool) (r record, err error) {
 	}
 	return r, nil
 }
-
-// gatherCommon moves to the front of a range what every tool touches as it starts: the runtime's symbols, and the list of tools.
-// In a large box they would otherwise lie among the other tools' symbols, on a page each.
-func (l *linker) gatherCommon(symbols []*object.Symbol) {
-	rank := func(s *object.Symbol) int {
-		if s.Def.File == nil || known.InRuntime(s.Package()) {
-			return 0
-		}
-		return 1
-	}
-	if len(l.tools) > 0 && symbols[0].Kind != object.Code && symbols[0].Kind != object.CoverageCounters {
-		slices.SortStableFunc(symbols, func(a, b *object.Symbol) int { return rank(a) - rank(b) })
-	}
-}

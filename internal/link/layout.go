@@ -11,12 +11,12 @@
 package link
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"math/bits"
 	"slices"
+	"strings"
 
 	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/link/object"
@@ -62,6 +62,9 @@ func rangeOf(s *object.Symbol) *known.Range {
 	case object.Constant:
 		return choose(&known.Constants, &known.FIPSConstants, &known.Constants)
 	case object.Scalars:
+		if 0 < s.Size && s.Size <= smallVariable {
+			return choose(&known.Pointers, &known.FIPSScalars, &known.ZeroPointers)
+		}
 		return choose(&known.Scalars, &known.FIPSScalars, &known.ZeroScalars)
 	case object.Pointers:
 		return choose(&known.Pointers, &known.FIPSPointers, &known.ZeroPointers)
@@ -80,24 +83,58 @@ func (l *linker) alignment(s *object.Symbol) int {
 	switch {
 	case s.Kind == object.Code:
 		return max(s.Align, l.funcAlign)
+	case s.Kind != object.Constant && s.Size >= pageSize && len(s.Data) == 0: // the padding is free, and may spare it a page
+		return max(s.Align, pageSize)
 	case s.Align != 0:
 		return s.Align
-	case s.Kind == object.Constant && !s.Def.File.IsAssembly():
+	case s.Kind == object.Constant && !s.Def.File.IsAssembly(), isLiteral(s):
 		return min(bySize, word)
 	}
 	return min(bySize, widest)
 }
 
-// order decides the order within a range. Code stays in the order of the packages, imports first.
-func order(symbols []*object.Symbol) {
-	switch {
-	case len(symbols) == 0 || symbols[0].Kind == object.Code:
-	case symbols[0].Kind == object.Constant: // for the least padding
-		slices.SortStableFunc(symbols, func(a, b *object.Symbol) int { return cmp.Compare(b.Align, a.Align) })
-	case symbols[0].Kind != object.CoverageCounters: // so that the small ones, which most code touches, share pages
-		slices.SortStableFunc(symbols, func(a, b *object.Symbol) int {
-			return cmp.Or(cmp.Compare(a.Align, b.Align), cmp.Compare(a.Size, b.Size))
-		})
+// isLiteral reports whether the compiler made a variable to hold the value of a composite literal.
+func isLiteral(s *object.Symbol) bool { return strings.Contains(s.Name, "..stmp_") }
+
+// smallVariable is the size up to which variables share their pages, whether or not they have pointers.
+const smallVariable = 512
+
+// order decides the order within a range. Among equals it stays that of the packages, imports first.
+//
+// What a launch touches gathers at two places: where the variables with values meet those without, and where the
+// code meets the constants. So those with values, and the code, go from cold to hot, and the others from hot to cold.
+func order(r *known.Range, symbols []*object.Symbol) {
+	switch r {
+	case &known.CoverageCounters, &known.FuzzCounters, &known.FIPSCode:
+	case &known.Code:
+		sortByKey(symbols, func(s *object.Symbol) int { return int(s.Heat) })
+	case &known.Constants, &known.FIPSConstants: // then by alignment, for the least padding
+		sortByKey(symbols, func(s *object.Symbol) int { return -(int(s.Heat)<<32 + s.Align) })
+	case &known.Pointers:
+		sortByKey(symbols, func(s *object.Symbol) int { return -variableRank(s) })
+	default:
+		sortByKey(symbols, variableRank)
+	}
+}
+
+// variableRank puts the small ones first, as a large one costs its own page faults wherever it is.
+// Literals come with the large ones: they are many, and seldom written to.
+func variableRank(s *object.Symbol) int {
+	if s.Size > smallVariable || isLiteral(s) {
+		return s.Size
+	}
+	return -(int(s.Heat)<<32 + s.Align)
+}
+
+// sortByKey is a stable sort for few distinct keys.
+func sortByKey(symbols []*object.Symbol, key func(*object.Symbol) int) {
+	byKey := map[int][]*object.Symbol{}
+	for _, s := range symbols {
+		k := key(s)
+		byKey[k] = append(byKey[k], s)
+	}
+	for _, k := range slices.Sorted(maps.Keys(byKey)) {
+		symbols = symbols[copy(symbols, byKey[k]):]
 	}
 }
 
@@ -142,11 +179,8 @@ func (l *linker) layOut() error {
 			s.Align, p.members[r] = l.alignment(s), append(p.members[r], s)
 		}
 	}
-	lists := slices.Collect(maps.Values(p.members))
-	parallel.Each(len(lists), func(i int) {
-		order(lists[i])
-		l.gatherCommon(lists[i])
-	})
+	ranges := slices.Collect(maps.Keys(p.members))
+	parallel.Each(len(ranges), func(i int) { order(ranges[i], p.members[ranges[i]]) })
 	if err := p.placeSegments(); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"os"
 	"time"
 
+	"github.com/mote/mote/internal/link/compact"
 	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/link/object"
 	"github.com/mote/mote/internal/link/reach"
@@ -47,6 +48,8 @@ type linker struct {
 	search  *reach.Search
 	live    []*object.Symbol // until the cut, only those that the linker has made
 
+	stackIsBounded bool
+
 	markers   map[known.Range]bounds
 	buildInfo *object.Symbol
 
@@ -79,11 +82,15 @@ func run(opts Options) (_ *linker, err error) {
 		{"share stack checks", l.shareTrailers},
 		{"keep masks", l.keepLongMasks},
 		{"cut", l.cut},
+		{"fold", l.foldInstances},
+		{"remove stack checks", l.removeChecks},
+		{"compact", l.compact},
 		{"define tools", l.defineTools},
 		{"define", l.define},
 		{"check references", l.checkReferences},
 		{"check linknames", l.checkLinknames},
 		{"check stacks", l.checkStacks},
+		{"forecast launch", l.forecastLaunch},
 		{"lay out", l.layOut},
 		{"relocate", l.relocate},
 		{"seal FIPS module", l.sealFIPSModule},
@@ -125,6 +132,7 @@ func (l *linker) reach() error {
 	l.rules.Unpruned = !l.prune
 	l.rules.Explain = l.rules.Explain || l.dumpCauses || l.trackingVariable != ""
 	l.search = reach.Run(l.program, l.entry, l.rules)
+	l.boundStack()
 	if err := l.reachTools(); err != nil {
 		return err
 	}
@@ -137,6 +145,16 @@ func (l *linker) reach() error {
 func (l *linker) cut() error {
 	l.search.Cut()
 	l.live = append(l.search.Live(), l.live...)
+	return nil
+}
+
+// compacts is false for one who asks for aligned functions, since the padding within them then has a purpose.
+func (l *linker) compacts() bool { return l.prune && l.funcAlign == 1 }
+
+func (l *linker) compact() error {
+	if l.compacts() {
+		compact.Functions(l.live)
+	}
 	return nil
 }
 

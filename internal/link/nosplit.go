@@ -65,18 +65,23 @@ func (uses stackUses) of(function *object.Symbol) int {
 		return use.bytes
 	}
 	uses[function] = stackUse{bytes: endless} // should it call itself
-	frame := funcs.SPDelta(function.Def)
-	var most stackUse
+	uses[function] = deepest(function, uses.of)
+	return uses[function].bytes
+}
+
+// deepest returns the most stack that a function takes with one of its callees, given what each of those does.
+func deepest(function *object.Symbol, of func(callee *object.Symbol) int) (most stackUse) {
+	var frame funcs.Table
+	frame.LoadSPDelta(function)
 	for _, run := range frame {
 		most.bytes = max(most.bytes, run.Value)
 	}
 	for _, r := range function.Relocs() {
 		if r.Kind == object.Call || r.Kind == object.IndirectCall {
-			if bytes := min(frame.At(int(r.At))+returnAddressSize+uses.of(r.Target), endless); bytes > most.bytes {
+			if bytes := min(frame.At(int(r.At))+returnAddressSize+of(r.Target), endless); bytes > most.bytes {
 				most = stackUse{bytes, r.Target}
 			}
 		}
 	}
-	uses[function] = most
-	return most.bytes
+	return most
 }

@@ -41,7 +41,6 @@ const goroutineSlot = -8
 func (l *linker) emit(s *object.Symbol, out []byte) {
 	copy(out, s.Data)
 	if s.Kind == object.Code {
-		finishTrailer(s, out)
 		s.Data = out
 	}
 	for _, r := range s.Relocs() {
@@ -50,7 +49,7 @@ func (l *linker) emit(s *object.Symbol, out []byte) {
 		}
 		value := r.Addend
 		if r.Target != nil {
-			value += int64(r.Target.Addr)
+			value = int64(r.Target.AddrAt(int(r.Addend)))
 		}
 		switch r.Kind {
 		case object.Offset, object.Method:

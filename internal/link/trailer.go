@@ -2,7 +2,7 @@
 //
 // A function's stack check jumps to a trailer after its last instruction, which spills the argument registers, calls morestack,
 // reloads them and jumps back. Most trailers differ only in the number of registers, so asm/morestack_amd64.s has each
-// once. Being last, a trailer can shrink without moving any other instruction.
+// once. This pass redirects the call, and package compact then removes the moves around it.
 
 package link
 
@@ -21,6 +21,9 @@ import (
 type sharedRoutines [len(x86.ArgumentRegisters) + 1]*object.Symbol
 
 func (l *linker) shareTrailers() error {
+	if l.stackIsBounded {
+		return nil
+	}
 	var routines sharedRoutines
 	for words := range routines {
 		routines[words] = l.program.Lookup(known.SharedMorestack+strconv.Itoa(words), object.ABI0)
@@ -57,32 +60,19 @@ func (routines *sharedRoutines) share(function *object.Symbol) *object.Reloc {
 		return nil
 	}
 	defer function.Def.File.Blame()
-	start, words, found := findTrailer(function.Data, int(call.At)-1)
-	if !found || words > 0 && routines[words] == nil {
+	routine := routines[spilledWords(function.Data, int(call.At)-1)]
+	if routine == nil {
 		return nil
 	}
-	// Without arguments there is nothing to share, but the padding can go.
-	function.Data, function.Size = function.Data[:start], start+x86.CallSize+x86.JumpSize(start+x86.CallSize)
-	if call.At = int32(start + 1); words > 0 {
-		call.Target = routines[words]
-	}
-	if words > 0 && isClosure {
+	if call.Target = routine; isClosure {
 		call.Addend = known.ClosureEntry
 	}
 	return call
 }
 
-// finishTrailer writes what share has cut a function's Data short for. That spares it a copy of all the code.
-func finishTrailer(function *object.Symbol, out []byte) {
-	if start := len(function.Data); start < function.Size {
-		out[start] = byte(x86.Call)
-		x86.AppendJump(out[:start+x86.CallSize], 0)
-	}
-}
-
-// findTrailer returns the start of the trailer around a call, and how many words it spills, if they are in a row.
+// spilledWords returns how many words the trailer around a call spills, or 0 if they are not in a row.
 // The assembler may pad with NOPs before the call and the jump.
-func findTrailer(code []byte, call int) (start, words int, found bool) {
+func spilledWords(code []byte, call int) (words int) {
 	spills := make([]byte, 0, 64)
 	rest := code[call+x86.CallSize:]
 	for ; words < len(moves); words++ {
@@ -92,18 +82,18 @@ func findTrailer(code []byte, call int) (start, words int, found bool) {
 		}
 		spills, rest = append(spills, moves[words][i].spill...), rest[len(moves[words][i].reload):]
 	}
-	start = firstJumpTarget(code)
+	start := firstJumpTarget(code)
 	if start <= 0 || start > call {
-		return 0, 0, false
+		return 0
 	}
 	padding, spilled := bytes.CutPrefix(code[start:call], spills)
 	endsRight := slices.ContainsFunc(nops, func(nop string) bool {
 		return bytes.HasPrefix(rest, []byte(nop)) && endsWithJumpToEntry(code, len(code)-len(rest)+len(nop))
 	})
 	if !spilled || !endsRight || !slices.Contains(nops, string(padding)) {
-		return 0, 0, false
+		return 0
 	}
-	return start, words, true
+	return words
 }
 
 // firstJumpTarget returns where the stack check goes if it fails, or 0.

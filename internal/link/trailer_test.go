@@ -6,7 +6,7 @@ import (
 	"github.com/mote/mote/internal/link/x86"
 )
 
-func TestFindTrailer(t *testing.T) {
+func TestSpilledWords(t *testing.T) {
 	const body, call = "\x49\x3b\x66\x10\x76\x01\xc3", "\xe8\x00\x00\x00\x00"
 	const spillAX, reloadAX = "\x48\x89\x44\x24\x08", "\x48\x8b\x44\x24\x08"
 	for name, c := range map[string]struct {
@@ -23,9 +23,9 @@ func TestFindTrailer(t *testing.T) {
 		"float":         {spillAX + "\xf2\x0f\x11\x44\x24\x10", reloadAX + "\xf2\x0f\x10\x44\x24\x10", 0},
 	} {
 		code := []byte(body + c.spills + call + c.reloads)
-		start, words, found := findTrailer(x86.AppendJump(code, 0), len(body+c.spills))
-		if words != c.words || found != (c.words > 0 || c.reloads == "") || found && start != len(body) {
-			t.Errorf("%s: %d words from %d, want %d from %d", name, words, start, c.words, len(body))
+		code = append(code, byte(x86.ShortJump), byte(-len(code)-2))
+		if words := spilledWords(code, len(body+c.spills)); words != c.words {
+			t.Errorf("%s: %d words, want %d", name, words, c.words)
 		}
 	}
 }

@@ -147,7 +147,7 @@ func (b *builder) relocate(p placement) {
 		field, value := out[r.At:][:r.Width], uint64(r.Addend)
 		switch {
 		case r.Kind == object.Address, r.Kind == object.UnitOffset: // the base address of every unit is 0
-			value += r.Target.Addr
+			value = r.Target.AddrAt(int(r.Addend))
 		case r.Kind == object.DWARFOffset && r.Target.Kind == object.Undefined:
 			value += uint64(b.types.named(strings.TrimPrefix(r.Target.Name, entryPrefix)).offset)
 		case r.Kind == object.DWARFOffset:

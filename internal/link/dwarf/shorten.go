@@ -1,4 +1,7 @@
-// Telling debuggers that a function has become shorter. Otherwise it would seem to overlap the next.
+// Correcting the offsets in a function's DWARF for the bytes that package compact has removed.
+//
+// Offsets only fall, so a number can keep its length, and whatever refers to places in these symbols stays right.
+// An offset that is a part of a relocation needs nothing here.
 
 package dwarf
 
@@ -6,35 +9,82 @@ import (
 	"encoding/binary"
 	"slices"
 
-	"github.com/mote/mote/internal/link/funcs"
 	"github.com/mote/mote/internal/link/object"
 )
 
-// shorten edits the entry and the line program of a function that shares its trailer.
-func shorten(function, info, lines *object.Symbol) {
-	if function.Size >= len(function.Def.Data()) {
+func (b *builder) shorten(function *object.Symbol) {
+	gaps := function.Gaps()
+	if gaps == nil {
 		return
 	}
-	setHighPC(info, function)
-	if lines != nil && lines.Size > 0 {
-		endLines(lines, funcs.SharedTrailerStart(function.Size), function.Size)
+	if lines := aux(function, object.AuxDWARFLines); lines != nil && lines.Size > 0 {
+		lines.SetData(moveLines(lines.Data, gaps, function.Size))
+	}
+	if b.version == 5 {
+		moveHighPC(aux(function, object.AuxDWARFEntry), function)
+		moveLists(aux(function, object.AuxDWARFRanges), gaps, false)
+		moveLists(aux(function, object.AuxDWARFLocations), gaps, true)
+	} else {
+		moveOldLists(aux(function, object.AuxDWARFRanges), gaps, false)
+		moveOldLists(aux(function, object.AuxDWARFLocations), gaps, true)
 	}
 }
 
-// setHighPC changes the attribute after the function's address: its size, or without DWARF 5 a second address.
-func setHighPC(info, function *object.Symbol) {
-	i := slices.IndexFunc(info.Relocs(), func(r object.Reloc) bool { return r.Width != 0 && r.Target == function })
-	if i < 0 {
+// moveOffset corrects the number that the bytes start with, and returns what follows it.
+func moveOffset(bytes []byte, gaps object.Gaps) []byte {
+	offset, width := binary.Uvarint(bytes)
+	setPaddedNumber(bytes[:width], gaps.Moved(int(offset)))
+	return bytes[width:]
+}
+
+// moveHighPC corrects the function's size, which is the attribute after its address.
+func moveHighPC(info, function *object.Symbol) {
+	if i := slices.IndexFunc(info.Relocs(), func(r object.Reloc) bool { return r.Width != 0 && r.Target == function }); i >= 0 {
+		low := info.Relocs()[i]
+		info.Data = slices.Clone(info.Data)
+		moveOffset(info.Data[int(low.At)+int(low.Width):], function.Gaps())
+	}
+}
+
+// moveLists corrects lists of ranges, or of ranges with a location each.
+func moveLists(lists *object.Symbol, gaps object.Gaps, hasLocations bool) {
+	if lists == nil {
 		return
 	}
-	info.Data = slices.Clone(info.Data)
-	if low := info.Relocs()[i]; low.Kind == object.Address {
-		info.Relocs()[i+1].Addend = int64(len(function.Data))
-	} else {
-		// The number keeps its length, as other entries refer to places in this one.
-		field := info.Data[int(low.At)+int(low.Width):]
-		_, width := binary.Uvarint(field)
-		setPaddedNumber(field[:width], function.Size)
+	const baseAddress, offsetPair = 1, 4 // the third kind of entry ends a list
+	lists.Data = slices.Clone(lists.Data)
+	for rest, bases := lists.Data, lists.Relocs(); len(rest) > 0; {
+		kind := rest[0]
+		switch rest = rest[1:]; kind {
+		case baseAddress:
+			rest, bases = rest[bases[0].Width:], bases[1:]
+		case offsetPair:
+			if rest = moveOffset(moveOffset(rest, gaps), gaps); hasLocations {
+				length, width := binary.Uvarint(rest)
+				rest = rest[width+int(length):]
+			}
+		}
+	}
+}
+
+// moveOldLists is moveLists for DWARF 4, where each entry starts with two words.
+func moveOldLists(lists *object.Symbol, gaps object.Gaps, hasLocations bool) {
+	if lists == nil {
+		return
+	}
+	const baseAddress = 1<<64 - 1
+	lists.Data = slices.Clone(lists.Data)
+	for at := 0; at < len(lists.Data); at += 2 * addressSize {
+		entry := lists.Data[at:]
+		start, end := le.Uint64(entry), le.Uint64(entry[addressSize:])
+		if start == baseAddress || start|end == 0 && lists.TargetAt(at) == nil {
+			continue
+		}
+		le.PutUint64(entry, uint64(gaps.Moved(int(start))))
+		le.PutUint64(entry[addressSize:], uint64(max(gaps.Moved(int(end)), 1))) // two zeros would end the list
+		if hasLocations {
+			at += 2 + int(le.Uint16(entry[2*addressSize:]))
+		}
 	}
 }
 
@@ -44,31 +94,77 @@ const (
 	lineConstAddPC, lineFixedAdvancePC          = 8, 9
 	lineFirstSpecial, lineRange, lineBase       = 11, 10, -4
 	lineSetAddressSize                          = 11
+	lineEndSequence                             = "\x00\x01\x01"
 )
 
-// endLines drops the rows of a line program from an offset on, and ends it at the function's new size.
-func endLines(lines *object.Symbol, from, size int) {
-	program := lines.Data
-	pc, lastRow, lastRowEnd := 0, 0, lineSetAddressSize
-	for at := lineSetAddressSize; at < len(program) && pc < from; {
-		op := int(program[at])
+// A lineRow is a row of a line table.
+type lineRow struct {
+	pc, line int
+	settings []byte // the operations since the last row that change neither
+}
+
+func readLines(program []byte) (rows []lineRow) {
+	var row lineRow
+	for at := 0; at < len(program); {
+		op, start := int(program[at]), at
 		operand, width := binary.Uvarint(program[at+1:])
 		switch at++; {
 		case op == lineAdvancePC:
-			pc, at = pc+int(operand), at+width
-		case op == lineAdvanceLine || op == lineSetFile:
-			at += width
+			row.pc, at = row.pc+int(operand), at+width
+		case op == lineAdvanceLine:
+			unused := 64 - 7*width
+			row.line, at = row.line+int(int64(operand)<<unused>>unused), at+width
 		case op == lineConstAddPC:
-			pc += (255 - lineFirstSpecial) / lineRange
+			row.pc += (255 - lineFirstSpecial) / lineRange
 		case op == lineFixedAdvancePC:
-			pc, at = pc+int(binary.LittleEndian.Uint16(program[at:])), at+2
+			row.pc, at = row.pc+int(le.Uint16(program[at:])), at+2
 		case op >= lineFirstSpecial:
-			if pc += (op - lineFirstSpecial) / lineRange; pc < from {
-				lastRow, lastRowEnd = pc, at
+			row.pc, row.line = row.pc+(op-lineFirstSpecial)/lineRange, row.line+(op-lineFirstSpecial)%lineRange+lineBase
+			rows, row.settings = append(rows, row), nil
+		default:
+			if op == lineSetFile {
+				at += width
 			}
+			row.settings = append(row.settings, program[start:at]...)
 		}
 	}
-	const endSequence = "\x00\x01\x01"
-	program = append(slices.Clone(program[:lastRowEnd]), lineAdvancePC)
-	lines.SetData(append(binary.AppendUvarint(program, uint64(size-lastRow)), endSequence...))
+	return rows
+}
+
+// moveLines writes a line program anew, without the rows that have lost all their instructions.
+func moveLines(program []byte, gaps object.Gaps, size int) []byte {
+	const longestStep = (255-lineFirstSpecial)/lineRange - 1
+	s := section{slices.Clone(program[:lineSetAddressSize])}
+	rows := readLines(program[lineSetAddressSize : len(program)-len(lineEndSequence)])
+	var last lineRow
+	for i, row := range rows {
+		s.add(row.settings...)
+		if row.pc = gaps.Moved(row.pc); row.pc == size || i+1 < len(rows) && gaps.Moved(rows[i+1].pc) == row.pc {
+			continue
+		}
+		step, lines := row.pc-last.pc, row.line-last.line
+		if step > longestStep {
+			s.add(lineAdvancePC)
+			s.number(step)
+			step = 0
+		}
+		if lines < lineBase || lines >= lineBase+lineRange {
+			s.add(lineAdvanceLine)
+			s.signed(lines)
+			lines = 0
+		}
+		s.add(byte(lineFirstSpecial + step*lineRange + lines - lineBase))
+		last = row
+	}
+	s.add(lineAdvancePC)
+	s.number(size - last.pc)
+	return append(s.bytes, lineEndSequence...)
+}
+
+// signed writes seven bits a byte, until the last that is written gives the sign.
+func (s *section) signed(n int) {
+	for ; n < -64 || n >= 64; n >>= 7 {
+		s.add(byte(n) | 0x80)
+	}
+	s.add(byte(n) &^ 0x80)
 }

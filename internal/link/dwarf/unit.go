@@ -54,7 +54,7 @@ func aux(s *object.Symbol, kind object.AuxKind) *object.Symbol { return s.Def.Au
 func (b *builder) writeUnit(u *unit) {
 	defer u.file.Blame()
 	for _, f := range u.functions {
-		shorten(f, aux(f, object.AuxDWARFEntry), aux(f, object.AuxDWARFLines))
+		b.shorten(f)
 	}
 	pkg := u.file.Package.CompiledAs()
 	b.types.user = u.file.Package

@@ -41,7 +41,7 @@ func decode(function *object.Symbol) []instruction {
 		code, offset = append(code, in), offset+in.Len
 	}
 	for i := range code {
-		if in := &code[i]; in.IsJump() && in.reloc == nil && in.offset+in.Len+int(in.Disp) != len(function.Data) { // else to a shared trailer
+		if in := &code[i]; in.IsJump() && in.reloc == nil {
 			target, found := slices.BinarySearchFunc(code, in.offset+in.Len+int(in.Disp), func(in instruction, offset int) int { return in.offset - offset })
 			if !found {
 				return nil

@@ -25,7 +25,7 @@ type tracer struct {
 
 	registers    [x86.None + 1]value
 	frame        map[int32]value // by offset from SP; only values from statements
-	frameExposed bool            // so that we cannot know who reads it
+	frameExposed bool            // its address is taken, so any callee or pointer may read it
 }
 
 // trace gives up on a callee as soon as it is seen to act.
@@ -95,6 +95,12 @@ func (t *tracer) loseAll() {
 	t.loseFrame(-wholeFrame, wholeFrame)
 }
 
+func (t *tracer) loseExposed() {
+	if t.frameExposed {
+		t.loseFrame(-wholeFrame, wholeFrame)
+	}
+}
+
 func (t *tracer) act() {
 	t.acts = true
 	t.loseAll()
@@ -123,7 +129,6 @@ func (in *instruction) inFrame() bool { return in.Memory && in.Base == x86.SP &&
 // The opcodes that only this package looks at. An arithmetic one has three bits for the operation and three for the form.
 const (
 	arithmeticEnd, compare, xor        = 0x40, 7, 0x31
-	pushBP, popBP                      = 0x55, 0x5d
 	withByte, withLong, withShort      = 0x80, 0x81, 0x83 // arithmetic with a constant; Reg is the operation
 	testByte, test                     = 0x84, 0x85
 	storeByte, setByte, set            = 0x88, 0xc6, 0xc7
@@ -134,7 +139,7 @@ const (
 
 func (t *tracer) step(in *instruction) {
 	switch op := in.Op; {
-	case op == x86.NOP && in.Base == x86.AX, op == x86.LongNOP, (op == pushBP || op == popBP) && in.Base == x86.BP:
+	case in.IsNOP(), in.PushesBP(), in.PopsBP():
 	case op == x86.RET: // an initialiser has no results, and a callee's statements are never erased
 		clear(t.registers[:])
 		clear(t.frame)
@@ -210,6 +215,9 @@ func (t *tracer) use(in *instruction) {
 		t.loseAll()
 	default:
 		t.fails = t.fails || in.Memory && in.Base != x86.G
+		if in.Memory {
+			t.loseExposed()
+		}
 		t.lose(t.registers[in.Base])
 		t.lose(t.registers[in.Index])
 	}
@@ -260,7 +268,7 @@ func (t *tracer) store(in *instruction, v value, isWord bool) {
 		} else {
 			t.use(in)
 		}
-		if v.from != nil && isWord && !t.frameExposed {
+		if v.from != nil && isWord {
 			t.frame[in.Disp] = v
 		} else {
 			t.lose(v)
@@ -306,6 +314,7 @@ func (t *tracer) call(in *instruction) {
 	default:
 		t.loseRegisters()
 		t.loseFrame(0, funcs.ArgsSize(callee.Def))
+		t.loseExposed()
 		if !t.acts && in.returns {
 			t.calls = append(t.calls, callee)
 		}

@@ -5,6 +5,8 @@ package funcs
 import (
 	"encoding/binary"
 	"errors"
+
+	"github.com/mote/mote/internal/link/object"
 )
 
 // A Table is a list of runs in ascending order.
@@ -80,16 +82,19 @@ func (t Table) Append(encoded []byte) []byte {
 	return append(encoded, 0)
 }
 
-// replaceTail ends the table at a new size. From start on, it gets the value that its last byte had.
-func (t *Table) replaceTail(start, size, oldSize int) {
-	for i, run := range *t {
-		if run.End >= start {
-			if tail := (Run{size, t.At(oldSize - 1)}); tail.Value == run.Value {
-				*t = append((*t)[:i], tail)
-			} else {
-				*t = append((*t)[:i], Run{start, run.Value}, tail)
-			}
-			return
-		}
+// close moves the runs up over the gaps in the code. Those that are left empty go, and equal neighbours join.
+func (t *Table) close(gaps object.Gaps) {
+	if gaps == nil {
+		return
 	}
+	kept, end := (*t)[:0], 0
+	for _, run := range *t {
+		if run.End = gaps.Moved(run.End); run.End == end {
+			continue
+		} else if last := len(kept) - 1; last >= 0 && kept[last].Value == run.Value {
+			kept = kept[:last]
+		}
+		kept, end = append(kept, run), run.End
+	}
+	*t = kept
 }

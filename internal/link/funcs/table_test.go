@@ -2,10 +2,13 @@ package funcs
 
 import (
 	"math/rand/v2"
+	"slices"
 	"testing"
+
+	"github.com/mote/mote/internal/link/object"
 )
 
-func TestTablesSurviveEncodingAndANewTail(t *testing.T) {
+func TestTablesSurviveEncodingAndGaps(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		var table Table
@@ -18,14 +21,15 @@ func TestTablesSurviveEncodingAndANewTail(t *testing.T) {
 			table = append(table, Run{len(values), value})
 		}
 		table.Decode(table.Append(nil))
-		if oldSize := len(values); oldSize > 2 && random.IntN(2) == 0 {
-			start, last := 1+random.IntN(oldSize-2), values[oldSize-1]
-			size := start + 1 + random.IntN(oldSize-start-1)
-			table.replaceTail(start, size, oldSize)
-			for values = values[:start]; len(values) < size; {
-				values = append(values, last)
-			}
+		var gaps object.Gaps
+		gaps.Reset(len(values))
+		for end := len(values); end > 0; end -= random.IntN(300) {
+			start := max(end-random.IntN(100), 0)
+			gaps.Remove(start, end)
+			values, end = slices.Delete(values, start, end), start
 		}
+		gaps.Count()
+		table.close(gaps)
 		cursor := table.Cursor()
 		for offset, want := range append(values, -1) {
 			if table.At(offset) != want || cursor.At(offset) != want {

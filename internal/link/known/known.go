@@ -1,7 +1,10 @@
 // Package known lists the symbols that the linker knows by name. Whoever renames one in the runtime changes it here.
 package known
 
-import "strings"
+import (
+	"reflect"
+	"strings"
+)
 
 // Subsystems starts the import path of each of the runtime's own packages, as they are compiled.
 const Subsystems = "vendor/github.com/mote/mote/runtime/"
@@ -13,6 +16,8 @@ const (
 	DeferReturn = "runtime.deferreturn"
 	Morestack   = "runtime.morestack" // also with NoClosure after it
 	NoClosure   = "_noctxt"
+	NewStack    = "runtime.newstack"
+	RuntimeMain = "runtime.main" // calls the initialisers and Main
 
 	// SharedMorestack and a number of words name a routine of asm/morestack_amd64.s. Closures enter it at ClosureEntry.
 	SharedMorestack, ClosureEntry = "morestack", 2
@@ -126,6 +131,20 @@ var TypeLists = []string{"reflect.typelinks", "reflect.typesByString"}
 // MethodValueCode is linked by all that handles a reflect.Value, though only Value.Method makes values that need it.
 var MethodValueCode = []string{"reflect.makeMethodValue", "reflect.callMethod"}
 
+// CodeForKind is called only with a value of that kind, or of the narrower one.
+var CodeForKind = map[reflect.Kind]string{
+	reflect.Float64: "fmt.(*pp).fmtFloat", reflect.Complex128: "fmt.(*pp).fmtComplex", reflect.Map: "internal/fmtsort.Sort",
+}
+
+// NeedStackChecks are the functions with which a program has other goroutines, or interrupts or moves the main one.
+var NeedStackChecks = []string{"runtime.spawn", "runtime.initHeap", "runtime.startThreads"}
+
+// LeaveStack are the functions that go on on the system stack.
+var LeaveStack = []string{"runtime.systemstack", "runtime.mcall"}
+
+// The runtime's stackMin is at least FirstStack, and its stackGuard at most StackGuard.
+const FirstStack, StackGuard = 2048, 936
+
 // OnlyReturns reports whether a function of the runtime has no effect but its result. Its arguments are a word each.
 func OnlyReturns(function string) bool {
 	switch function {
@@ -138,6 +157,16 @@ func OnlyReturns(function string) bool {
 // NeverReturns reports whether a function that the compiler calls always panics.
 func NeverReturns(function string) bool {
 	return function == Gopanic || strings.HasPrefix(function, "runtime.panic")
+}
+
+// AsksForStack reports whether a function is the one that a failed stack check calls.
+func AsksForStack(function string) bool {
+	return strings.HasPrefix(function, Morestack) || strings.HasPrefix(function, SharedMorestack) && !strings.Contains(function, ".")
+}
+
+// IsRare reports whether most launches make no call of a function that much code refers to.
+func IsRare(function string) bool {
+	return NeverReturns(function) || AsksForStack(function) || function == "runtime.throw" || function == "runtime.fatal" || function == "runtime.collect"
 }
 
 // ManagesWithoutCPUFeatures reports whether a function outside the runtime, which every

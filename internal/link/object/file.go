@@ -110,6 +110,12 @@ func parseFile(bytes []byte) (*File, error) {
 // IsAssembly reports whether the assembler made the object.
 func (f *File) IsAssembly() bool { return f.flags&fileAssembly != 0 }
 
+// IsModuleAssembly reports whether it is assembly outside the standard library.
+// Only the compiler marks its object as standard, and that is a package's first.
+func (f *File) IsModuleAssembly() bool {
+	return f != nil && f.IsAssembly() && !f.Package.Files[0].IsStandard()
+}
+
 // IsStandard reports whether the object belongs to the standard library or the runtime.
 func (f *File) IsStandard() bool { return f.flags&fileStandard != 0 }
 

@@ -55,7 +55,7 @@ var kinds = [256]struct {
 // Flags say what the compiler knows of a symbol.
 type Flags uint32
 
-// The flags. All but the last have the values that they have in objects.
+// The flags. All but the last two have the values that they have in objects.
 const (
 	duplicable    Flags = 1 << 0
 	Typelink      Flags = 1 << 2 // a type for reflect to find by its name
@@ -66,6 +66,7 @@ const (
 	Dictionary    Flags = 1 << 10 // the type arguments of a generic function
 	linknamed     Flags = 1 << 12
 	FIPS          Flags = 1 << 16 // a part of the cryptographic module, which checks its own bytes
+	Unchecked     Flags = 1 << 17 // a function whose stack check the linker has found needless
 )
 
 // A Symbol is a function, variable or constant.
@@ -73,6 +74,7 @@ type Symbol struct {
 	Name string
 	Data []byte     // may be shorter than Size, and the rest is zero; a pass replaces it rather than write to it
 	Def  Definition // zero if the linker made the symbol
+	gaps *Gaps
 
 	Addr        uint64 // set by the layout
 	Size, Align int
@@ -80,6 +82,7 @@ type Symbol struct {
 	Kind        Kind
 	Live        bool  // it is in the executable
 	Marks       uint8 // what else the search has found out about it
+	Heat        uint8 // the higher, the likelier a launch is to touch it
 
 	hasRelocs bool
 	relocs    []Reloc

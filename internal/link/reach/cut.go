@@ -57,7 +57,10 @@ func (s *Search) cutBatch(symbols []*object.Symbol) (calls []deadCall) {
 		if symbol.Is(object.Type) {
 			s.cutType(symbol)
 		}
-		relocs, before := symbol.Relocs(), len(calls)
+		relocs := symbol.Relocs()
+		if symbol.Kind == object.Code && slices.ContainsFunc(relocs, func(r object.Reloc) bool { return r.Target != nil && r.Target.Marks&isFlag != 0 }) {
+			effects.EraseDecided(symbol, decideFlag)
+		}
 		for i := range relocs {
 			switch r := &relocs[i]; {
 			case r.Width == 0 || r.Target == nil || r.Target.Live:
@@ -71,21 +74,6 @@ func (s *Search) cutBatch(symbols []*object.Symbol) (calls []deadCall) {
 				calls = append(calls, deadCall{r, symbol.Is(object.Type | object.Itab)})
 			}
 		}
-		if symbol.Kind == object.Code && len(calls) > before {
-			calls = s.withoutUnreachable(symbol, calls)
-		}
 	}
 	return calls
-}
-
-// withoutUnreachable spares the stubs of the calls that a function is seen to make only if a closed gate is open.
-func (s *Search) withoutUnreachable(function *object.Symbol, calls []deadCall) []deadCall {
-	unreachable := effects.Unreachable(function, s.isClosedFlag)
-	return slices.DeleteFunc(calls, func(call deadCall) bool {
-		spared := slices.Contains(unreachable, call.Reloc)
-		if spared {
-			call.Target = s.program.Func(known.LeftOut)
-		}
-		return spared
-	})
 }

@@ -1,12 +1,14 @@
 // Gates: references that a program follows only if it links something else too.
 //
-// The runtime declares them, in runtime/link/gate.go. There is one more, for reflect's method values.
+// The runtime declares them, in runtime/link/gate.go. The linker has a few more: for reflect's
+// method values, for the code that formats one kind of value, and for the growth of stacks.
 
 package reach
 
 import (
 	"bytes"
 	"encoding/binary"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -36,6 +38,8 @@ type waiter struct {
 type gates struct {
 	ofRuntime    []*gate
 	methodValues gate
+	stackGrowth  gate
+	ofKind       [reflect.UnsafePointer + 1]gate
 	holding      map[*object.Symbol][]*gate
 }
 
@@ -61,6 +65,10 @@ func (s *Search) findGates() {
 	for _, name := range known.MethodValueCode {
 		s.putBehind(&s.gates.methodValues, s.program.Func(name))
 	}
+	for kind, name := range known.CodeForKind {
+		s.putBehind(&s.gates.ofKind[kind], s.program.Func(name))
+	}
+	s.putBehind(&s.gates.stackGrowth, s.program.Func(known.NewStack))
 	table := s.program.Lookup(known.Gates, object.ABI0)
 	defer table.Def.File.Blame()
 	entry := table.Def.Type().Elem()
@@ -100,9 +108,7 @@ func (s *Search) noteOwnSyscall(function *object.Symbol) {
 }
 
 func makesOwnSyscall(function *object.Symbol) bool {
-	// Only the compiler marks its object as standard, and that is a package's first.
-	file := function.Def.File
-	return file.IsAssembly() && !file.Package.Files[0].IsStandard() && bytes.Contains(function.Data, []byte{0x0f, 0x05})
+	return function.Kind == object.Code && function.Def.File.IsModuleAssembly() && bytes.Contains(function.Data, []byte{0x0f, 0x05})
 }
 
 // turnsKey reports whether a key of one of the runtime's gates is in use.
@@ -117,6 +123,9 @@ func (s *Search) openGates() {
 	if s.facts.listsMethods {
 		s.open(&s.gates.methodValues, "reflect can make method values", nil)
 	}
+	if s.facts.constructs {
+		s.open(&s.gates.ofKind[reflect.Map], "reflect can make types of maps", nil)
+	}
 	for _, g := range s.gates.ofRuntime {
 		if g.isOpen {
 			continue
@@ -127,6 +136,20 @@ func (s *Search) openGates() {
 				s.reach(start, sized, cause{from: g.keys[i], note: "its gate has this run at start"})
 			}
 		}
+	}
+}
+
+// noteKind is told of each type that is boxed. No value of another type gets to reflect or fmt.
+func (s *Search) noteKind(t *object.Symbol, kind reflect.Kind) {
+	const note = "a value can have the type %s"
+	switch kind {
+	case reflect.Complex64, reflect.Complex128:
+		s.open(&s.gates.ofKind[reflect.Complex128], note, t)
+		fallthrough
+	case reflect.Float32, reflect.Float64:
+		s.open(&s.gates.ofKind[reflect.Float64], note, t)
+	case reflect.Map:
+		s.open(&s.gates.ofKind[kind], note, t)
 	}
 }
 
@@ -141,12 +164,20 @@ func (s *Search) open(g *gate, note string, key *object.Symbol) {
 // closeGates tells the runtime which of its parts are left out.
 func (s *Search) closeGates() {
 	for _, g := range s.gates.ofRuntime {
-		if s.isClosedFlag(g.flag) {
-			g.flag.Data = nil
+		if g.flag != nil && !s.Unpruned {
+			if g.flag.Marks |= isFlag; !g.isOpen {
+				g.flag.Data = nil
+			}
 		}
 	}
 }
 
-func (s *Search) isClosedFlag(variable *object.Symbol) bool {
-	return variable != nil && !s.Unpruned && slices.ContainsFunc(s.gates.ofRuntime, func(g *gate) bool { return g.flag == variable && !g.isOpen })
+func decideFlag(variable *object.Symbol) (isZero, decided bool) {
+	return len(variable.Data) == 0, variable.Marks&isFlag != 0
+}
+
+// LetStacksGrow links the code that moves a stack. Until then the search takes it that none will overflow.
+func (s *Search) LetStacksGrow() {
+	s.open(&s.gates.stackGrowth, "a stack may have to grow", nil)
+	s.Keep(nil, nil)
 }

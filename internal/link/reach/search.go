@@ -50,6 +50,7 @@ const (
 	converted = 1 << (4 + iota) // live code converts this type to an interface, which counts once the type is live too
 	gated
 	usedOutsideRuntime // for gates whose key is a variable
+	isFlag             // of a gate, once the search has ended
 )
 
 // Run finds all that the entry point and the package initialisers lead to.
@@ -98,7 +99,8 @@ func needOf(symbol *object.Symbol) need { return need(symbol.Marks) & boxed }
 
 func isLive(symbol *object.Symbol) bool { return symbol != nil && symbol.Live }
 
-func (s *Search) linksAny(functions []string) bool {
+// LinksAny reports whether one of the functions is live.
+func (s *Search) LinksAny(functions []string) bool {
 	return slices.ContainsFunc(functions, func(name string) bool { return isLive(s.program.Func(name)) })
 }
 

@@ -44,11 +44,11 @@ func (f *facts) noteUse(user, symbol *object.Symbol) {
 func (s *Search) learnFacts() {
 	f := s.facts
 	f.listsTypes = f.listsTypes || s.Unpruned
-	f.hashes = s.linksAny(known.HashesFields)
-	f.inspects = f.listsTypes || s.program.Has("reflect") || s.program.Has("unique") || s.linksAny(known.ComparesFields)
-	f.constructs = f.listsTypes || s.linksAny(known.FindsTypes)
+	f.hashes = s.LinksAny(known.HashesFields)
+	f.inspects = f.listsTypes || s.program.Has("reflect") || s.program.Has("unique") || s.LinksAny(known.ComparesFields)
+	f.constructs = f.listsTypes || s.LinksAny(known.FindsTypes)
 	f.callsAnyMethod = len(s.methods.reflecting) > 0 && !s.IgnoreMethodCalls
-	f.listsMethods = f.listsTypes || f.callsAnyMethod || s.linksAny(known.ListsMethods)
+	f.listsMethods = f.listsTypes || f.callsAnyMethod || s.LinksAny(known.ListsMethods)
 	if s.facts = f; f != s.visitedWith {
 		s.visitedWith, s.queue = f, append(s.queue, s.types...)
 	}
@@ -79,6 +79,7 @@ func (s *Search) visitType(t *object.Symbol) {
 	}
 	if n.has(boxed) {
 		s.noteBoxed(t)
+		s.noteKind(t, kind)
 	}
 }
 

@@ -27,6 +27,11 @@ func isInternal(name string) bool {
 		strings.HasPrefix(name, known.Subsystems) || !strings.Contains(name, ".")
 }
 
+// IsNeverPreempted reports whether a function belongs to a package that a signal must not suspend.
+func IsNeverPreempted(name string) bool {
+	return isInternal(name) || strings.HasPrefix(name, "reflect.")
+}
+
 // IsHidden reports whether tracebacks normally leave a function out: it is internal, and
 // neither an exported function of package runtime nor an exported method of an exported type.
 func IsHidden(name string) bool {
@@ -63,9 +68,9 @@ func funcAttributes(f *funcs.Func) uint8 {
 		flags |= table.SPWrite
 	}
 	if isInternal(f.Name) {
-		flags |= table.Internal | table.NoPreempt
+		flags |= table.Internal
 	}
-	if f.Assembly || strings.HasPrefix(f.Name, "reflect.") || whollyUnsafe(f) {
+	if f.Assembly || IsNeverPreempted(f.Name) || whollyUnsafe(f) {
 		flags |= table.NoPreempt
 	}
 	return sourceAttributes(f.Source) | uint8(flags)

@@ -53,10 +53,8 @@ func (w *bitWriter) frameSection(f *funcs.Func) {
 		case run.Value == 0 && holds(run.End, sub, 8):
 			op, order, covered = table.OpPrologue, table.PrologueSize, sub
 		case run.Value == 0 && frame == 8: // a frame of only BP may be popped sooner
-		case run.Value == frame && holds(run.End, 1, 8) && holds(run.End+1, 1, 0):
-			op, covered = table.OpReturn, 2
-		case run.Value == 8 && frame == 8 && holds(run.End, 1, 0):
-			op, length, covered = table.OpReturn, length-1, 2
+		case run.Value == frame && holds(run.End, 1, 0):
+			op, covered = table.OpReturn, 1
 		case run.Value == frame:
 			op = table.OpBody
 		}

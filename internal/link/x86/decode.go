@@ -32,6 +32,7 @@ const (
 	Load      Opcode = 0x8b // MOV to Reg
 	LEA       Opcode = 0x8d
 	NOP       Opcode = 0x90
+	Leave     Opcode = 0xc9
 	RET       Opcode = 0xc3
 	Trap      Opcode = 0xcc
 	Call      Opcode = 0xe8
@@ -39,9 +40,10 @@ const (
 	ShortJump Opcode = 0xeb
 	LongNOP   Opcode = 0x11f
 
-	SetRegister Opcode = 0xb8 // plus the register: MOV of a constant
-	group3      Opcode = 0xf6 // and the next: TEST, NOT, NEG, MUL or DIV, as Reg says
-	Group5      Opcode = 0xff // INC, DEC, or an indirect CALL or JMP, as Reg says
+	Push, Pop   Opcode = 0x50, 0x58 // plus the register
+	SetRegister Opcode = 0xb8       // plus the register: MOV of a constant
+	group3      Opcode = 0xf6       // and the next: TEST, NOT, NEG, MUL or DIV, as Reg says
+	Group5      Opcode = 0xff       // INC, DEC, or an indirect CALL or JMP, as Reg says
 )
 
 // CallSize is the length of a direct call, and of a long jump.
@@ -55,6 +57,7 @@ type Inst struct {
 	Short bool // they have 16, or the prefix that says so selects a vector instruction
 	Odd   bool // it has VEX or a prefix that chooses a segment, locks or repeats
 
+	ModRM       int      // the offset of the byte that describes these operands, if there is one
 	Reg         Register // the first operand, or a part of the opcode
 	Memory      bool     // the other operand is in memory; else it is Base
 	Base, Index Register
@@ -149,6 +152,7 @@ func (inst *Inst) Decode(code []byte) {
 	case 'J':
 		inst.Disp, at = int32(binary.LittleEndian.Uint32(b[at:])), at+4
 	case 'm', 'B', 'Z', 'g', 'G':
+		inst.ModRM = at
 		at += inst.decodeOperands(b[at:], rex)
 		if isTest := inst.Reg&7 < 2; shape == 'B' || shape == 'g' && isTest {
 			at++
@@ -197,6 +201,17 @@ func (inst *Inst) decodeOperands(b []byte, rex byte) (length int) {
 // IsCall reports whether the instruction is a call, direct or not.
 func (inst *Inst) IsCall() bool { return inst.Op == Call || inst.Op == Group5 && inst.Reg&7 == 2 }
 
+// IsNOP reports whether the instruction does nothing.
+func (inst *Inst) IsNOP() bool {
+	return inst.Op == NOP && inst.Base == AX && !inst.Odd || inst.Op == LongNOP
+}
+
+// PushesBP reports whether the instruction saves the caller's frame pointer.
+func (inst *Inst) PushesBP() bool { return inst.Op&^7 == Push && inst.Base == BP }
+
+// PopsBP reports whether the instruction restores it.
+func (inst *Inst) PopsBP() bool { return inst.Op&^7 == Pop && inst.Base == BP }
+
 // IsJump reports whether the instruction jumps by Disp, always or on a condition.
 func (inst *Inst) IsJump() bool {
 	shape := shapeOf(inst.Op)
@@ -206,14 +221,14 @@ func (inst *Inst) IsJump() bool {
 // IsIndirectJump reports whether the instruction jumps to an address that it computes or loads.
 func (inst *Inst) IsIndirectJump() bool { return inst.Op == Group5 && inst.Reg&7 == 4 }
 
-// CanFault reports whether the instruction can raise a signal. Frames and globals are always mapped.
+// CanFault reports whether an instruction of compiled code can raise a signal. Frames and globals are always mapped.
 func (inst *Inst) CanFault() bool {
 	const interrupt, undefined, firstString, lastString, testAL, testAX = 0xcd, 0x10b, 0xa4, 0xaf, 0xa8, 0xa9
 	switch op := inst.Op; {
 	case op&^1 == group3 && inst.Reg&7 >= 6: // a division
 		return true
 	case inst.Memory:
-		return inst.Base != SP && inst.Base != PC && op != LEA && op != LongNOP
+		return inst.Base != SP && inst.Base != BP && inst.Base != PC && op != LEA && op != LongNOP
 	default:
 		return op == Trap || op == interrupt || op == undefined || firstString <= op && op <= lastString && op != testAL && op != testAX
 	}
@@ -240,21 +255,11 @@ func AppendClear(code []byte, r Register) []byte {
 	return append(code, byte(SetRegister)+byte(r&7), 0, 0, 0, 0)
 }
 
-// JumpSize returns the length of the shortest jump to a place so many bytes before it.
-func JumpSize(back int) int {
-	const short, shortReach = 2, 128
-	if back+short <= shortReach {
-		return short
+// DropCondition turns a conditional jump into one that is always taken.
+func DropCondition(jump []byte) {
+	if len(jump) < CallSize {
+		jump[0] = byte(ShortJump)
+	} else {
+		jump[0], jump[1] = byte(NOP), byte(Jump)
 	}
-	return CallSize
-}
-
-// AppendJump appends the shortest jump to an offset in code that is not beyond its end.
-func AppendJump(code []byte, to int) []byte {
-	size := JumpSize(len(code) - to)
-	distance := to - len(code) - size
-	if size < CallSize {
-		return append(code, byte(ShortJump), byte(distance))
-	}
-	return binary.LittleEndian.AppendUint32(append(code, byte(Jump)), uint32(distance))
 }

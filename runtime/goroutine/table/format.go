@@ -92,7 +92,7 @@ const GroupSize = 16
 
 // The operations of a frame section. Each covers a run of bytes of code.
 const (
-	OpReturn   = iota // the whole frame, then POP BP and RET, one byte each
+	OpReturn   = iota // the whole frame, then none for the one byte of RET
 	OpPrologue        // no frame, then only BP while the SUB that makes the frame runs
 	OpBody            // the whole frame
 	OpExplicit        // OpExplicit+n: n bytes of frame

@@ -92,7 +92,7 @@ func (f Func) SPDelta(pc uintptr) uintptr {
 		var onlyBP, bare uintptr // the lengths of the stretches that follow the run
 		switch {
 		case op == OpReturn:
-			onlyBP, bare = 1, 1
+			bare = 1
 		case op == OpPrologue:
 			delta, order, onlyBP = 0, PrologueSize, SubSize(frame)
 		case op >= OpExplicit:

@@ -132,7 +132,7 @@ func (c funcCheck) instructions(everyPosition bool) {
 
 func usesPointer(inst x86asm.Inst) bool {
 	for _, arg := range inst.Args {
-		if mem, ok := arg.(x86asm.Mem); ok && mem.Base != x86asm.RSP && mem.Base != x86asm.RIP {
+		if mem, ok := arg.(x86asm.Mem); ok && mem.Base != x86asm.RSP && mem.Base != x86asm.RBP && mem.Base != x86asm.RIP {
 			return inst.Op != x86asm.LEA && inst.Op != x86asm.NOP
 		}
 	}

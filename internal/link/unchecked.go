@@ -1,0 +1,161 @@
+// Finding the stack checks that can go, because the call graph bounds what is used before the next one.
+//
+// A function without its check is as if the compiler had inlined it, but for its frame, which lies in the reserve
+// below the stack's limit (see nosplit.go). Package compact removes the instructions.
+
+package link
+
+import (
+	"slices"
+
+	"github.com/mote/mote/internal/link/compact"
+	"github.com/mote/mote/internal/link/known"
+	"github.com/mote/mote/internal/link/object"
+	"github.com/mote/mote/internal/link/parallel"
+	"github.com/mote/mote/internal/link/tables"
+)
+
+// uncheckedRoom is the part of the reserve that such frames may take. The rest is for a signal that preempts them.
+const uncheckedRoom = stackReserve - 512
+
+// afterIndirectCall is added to a depth to show that an indirect call is made there. It is more than any room.
+const afterIndirectCall = 1 << 20
+
+// A checkRemover knows how much stack each function takes before a check, now that some have none.
+type checkRemover struct {
+	uses map[*object.Symbol]int
+
+	keeps         map[*object.Symbol]bool // those that a nosplit function calls, when much of the reserve may be used
+	addressTaken  map[*object.Symbol]bool
+	indirectDepth int // the most of the reserve that is in use at an indirect call
+}
+
+func (l *linker) removeChecks() error {
+	if !l.compacts() {
+		return nil
+	}
+	c := checkRemover{uses: map[*object.Symbol]int{}, keeps: map[*object.Symbol]bool{}, addressTaken: map[*object.Symbol]bool{}}
+	for _, r := range slices.Concat(parallel.Batches(l.live, unusualReferences)...) {
+		if r.Kind == object.Call {
+			c.keeps[r.Target] = true
+		} else {
+			c.addressTaken[r.Target] = true
+		}
+	}
+	for _, s := range l.live {
+		if s.Kind == object.Code && s.Is(object.NoSplit) && c.use(s) != endless {
+			c.indirectDepth = max(c.indirectDepth, c.use(s)-afterIndirectCall)
+		}
+	}
+	for _, s := range l.live {
+		if s.Kind == object.Code && l.stackIsBounded {
+			s.Flags |= object.Unchecked
+		} else if s.Kind == object.Code {
+			c.use(s)
+		}
+	}
+	return nil
+}
+
+// unusualReferences returns those that lead to a function with a check, other than by a call from another.
+func unusualReferences(symbols []*object.Symbol) (found []object.Reloc) {
+	for _, s := range symbols {
+		for _, r := range s.Relocs() {
+			if r.Width != 0 && r.Target != nil && r.Target.Kind == object.Code && (r.Kind != object.Call || s.Is(object.NoSplit)) && mayLoseCheck(r.Target) {
+				found = append(found, r)
+			}
+		}
+	}
+	return found
+}
+
+// mayLoseCheck excludes the code that a signal cannot preempt, for which the check is the only way.
+func mayLoseCheck(function *object.Symbol) bool {
+	return compact.HasSmallFrameCheck(function.Data) && !function.Def.File.IsAssembly() && !tables.IsNeverPreempted(function.Name)
+}
+
+// needsNoMoreStack reports whether a function goes straight to the system stack.
+func needsNoMoreStack(function *object.Symbol) bool {
+	return function.Is(object.NoSplit) && (known.AsksForStack(function.Name) || slices.Contains(known.LeaveStack, function.Name))
+}
+
+// use decides about a function once it has about its callees. It takes nil for the target of an indirect call.
+func (c *checkRemover) use(function *object.Symbol) int {
+	switch {
+	case function == nil:
+		return afterIndirectCall
+	case needsNoMoreStack(function):
+		return 0
+	case !function.Is(object.NoSplit) && !mayLoseCheck(function):
+		return returnAddressSize
+	}
+	if use, seen := c.uses[function]; seen {
+		return use
+	}
+	if function.Is(object.NoSplit) {
+		c.uses[function] = endless // should it call itself
+		c.uses[function] = deepest(function, c.use).bytes
+		if function.Def.File.IsModuleAssembly() { // which may jump anywhere
+			c.uses[function] = max(c.uses[function], afterIndirectCall)
+		}
+		return c.uses[function]
+	}
+	if c.keeps[function] {
+		return returnAddressSize
+	}
+
+	c.uses[function] = endless // so that one function of each cycle keeps its check
+	use, room := deepest(function, c.use).bytes, uncheckedRoom
+	if c.addressTaken[function] {
+		room -= c.indirectDepth
+	}
+	if use <= room {
+		function.Flags |= object.Unchecked
+	} else {
+		use = returnAddressSize
+	}
+	c.uses[function] = use
+	return use
+}
+
+// boundStack spares a program all checks, and the copying of stacks, if its one goroutine can never fill its first stack.
+func (l *linker) boundStack() {
+	l.stackIsBounded = l.compacts() && len(l.tools) == 0 && !l.search.LinksAny(known.NeedStackChecks) && l.fitsFirstStack()
+	if !l.stackIsBounded {
+		l.search.LetStacksGrow()
+	}
+}
+
+func (l *linker) fitsFirstStack() bool {
+	uses := map[*object.Symbol]int{}
+	var of func(function *object.Symbol) int
+	of = func(function *object.Symbol) int {
+		switch {
+		case function == nil || function.Kind != object.Code || function.Def.File.IsModuleAssembly():
+			return endless
+		case !function.Live:
+			return returnAddressSize + of(l.program.Func(known.LeftOut))
+		case needsNoMoreStack(function):
+			return 0
+		}
+		if _, seen := uses[function]; !seen {
+			uses[function] = endless // should it call itself
+			uses[function] = deepest(function, of).bytes
+		}
+		return uses[function]
+	}
+	started := of(l.program.Func(known.Main))
+	for _, init := range l.search.Inits(l.program.Package("main")) {
+		started = max(started, of(init))
+	}
+	use := deepest(l.program.Func(known.RuntimeMain), func(callee *object.Symbol) int {
+		if callee == nil {
+			return started
+		}
+		return of(callee)
+	})
+	// A check that stays, as in assembly, must not fail. A fault ends the program in the runtime, whose checks all go.
+	const firstFrame = 64 // at most, with the return addresses
+	depth := firstFrame + use.bytes
+	return depth <= known.FirstStack-known.StackGuard && depth+of(l.program.Func(known.Sigpanic)) <= known.FirstStack
+}

@@ -111,8 +111,7 @@ func makesOwnSyscall(function *object.Symbol) bool {
 	return function.Kind == object.Code && function.Def.File.IsModuleAssembly() && bytes.Contains(function.Data, []byte{0x0f, 0x05})
 }
 
-// turnsKey reports whether a key of one of the runtime's gates is in use.
-func (s *Search) turnsKey(key *object.Symbol) bool {
+func (s *Search) isKeyInUse(key *object.Symbol) bool {
 	if key.Kind != object.Code {
 		return key.Marks&usedOutsideRuntime != 0
 	}
@@ -130,10 +129,10 @@ func (s *Search) openGates() {
 		if g.isOpen {
 			continue
 		}
-		if i := slices.IndexFunc(g.keys, s.turnsKey); i >= 0 {
+		if i := slices.IndexFunc(g.keys, s.isKeyInUse); i >= 0 {
 			s.open(g, "%s opens its gate", g.keys[i])
 			for _, start := range []*object.Symbol{g.before, g.after} {
-				s.reach(start, sized, cause{from: g.keys[i], note: "its gate has this run at start"})
+				s.reach(start, present, cause{from: g.keys[i], note: "its gate has this run at start"})
 			}
 		}
 	}
@@ -156,7 +155,7 @@ func (s *Search) noteKind(t *object.Symbol, kind reflect.Kind) {
 func (s *Search) open(g *gate, note string, key *object.Symbol) {
 	g.isOpen = true
 	for _, w := range g.waiting {
-		s.reach(w.symbol, sized, cause{from: w.why.from, note: note, subject: key})
+		s.reach(w.symbol, present, cause{from: w.why.from, note: note, subject: key})
 	}
 	g.waiting = nil
 }

@@ -106,7 +106,7 @@ func (s *Search) addInit(init *initialiser, summary effects.Summary) {
 
 func (s *Search) run(init *initialiser, why cause) {
 	init.runs = true
-	s.reach(init.function, sized, why)
+	s.reach(init.function, present, why)
 }
 
 func firstLive(statement *effects.Statement) *object.Symbol {

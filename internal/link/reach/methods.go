@@ -167,10 +167,10 @@ func (s *Search) reachMethod(m *method) {
 	byInterface := m.bySignature.caller != nil || m.byName.caller != nil || s.Unpruned
 	// With stock Go a method is linked whole or not at all, so reflect can call one that is kept for any reason.
 	byReflect := s.facts.listsMethods && token.IsExported(m.name) && (s.facts.callsAnyMethod || byInterface)
-	s.reach(m.entry[entryName].Target, only(s.keepsEntry(m), sized), cause{from: m.owner})
-	s.reach(code, only(byReflect || byInterface && (s.keepsEntry(m) || s.methods.inItab[code]), sized), why)
-	s.reach(m.entry[entryDirect].Target, only(byReflect, sized), why)
-	s.reach(m.entry[entryType].Target, only(byReflect, boxed), why)
+	s.reach(m.entry[entryName].Target, needIf(s.keepsEntry(m), present), cause{from: m.owner})
+	s.reach(code, needIf(byReflect || byInterface && (s.keepsEntry(m) || s.methods.inItab[code]), present), why)
+	s.reach(m.entry[entryDirect].Target, needIf(byReflect, present), why)
+	s.reach(m.entry[entryType].Target, needIf(byReflect, boxed), why)
 }
 
 // cutMethods shortens a method table. The count of exported methods stays, for NumMethod.

@@ -61,14 +61,14 @@ func Run(program *object.Program, entry *object.Symbol, opts Options) *Search {
 	}
 	s.findGates()
 	s.findInits()
-	s.reach(entry, sized, cause{note: "the entry point"})
+	s.reach(entry, present, cause{note: "the entry point"})
 	s.Keep(program.Func(known.LeftOut), nil)
 	return s
 }
 
 // Keep adds a symbol that the linker has made another refer to, or that it needs itself.
 func (s *Search) Keep(symbol, user *object.Symbol) {
-	s.reach(symbol, sized, cause{from: user, note: "added by the linker"})
+	s.reach(symbol, present, cause{from: user, note: "added by the linker"})
 	for more := true; more; more = len(s.queue) > 0 {
 		for len(s.queue) > 0 {
 			s.visitQueue()
@@ -113,7 +113,7 @@ func (s *Search) reach(symbol *object.Symbol, n need, why cause) {
 		return
 	}
 	if !symbol.Is(object.Type | object.Itab) {
-		n = sized
+		n = present
 	} else if symbol.Marks&converted != 0 || s.Unpruned {
 		n = boxed
 	}
@@ -189,5 +189,5 @@ func (s *Search) needOfCode(function *object.Symbol) need {
 			return named
 		}
 	}
-	return sized
+	return present
 }

@@ -13,13 +13,13 @@ import (
 	"github.com/mote/mote/internal/link/object"
 )
 
-// A need is a set of the uses that a program has for a type.
+// A need is a set of the uses that a program has for a symbol. Only types and itabs can have more than the first.
 type need uint8
 
 const (
-	sized    need = 1                       // allocated or copied: its size and pointer mask
-	compared need = sized | 2               // a map's key: its equality, and perhaps its parts to hash
-	named    need = sized | 4               // in an assertion: its name, and an interface's methods
+	present  need = 1                       // in the executable; for a type, just its size and pointer mask, to allocate or copy it
+	compared need = present | 2             // a map's key: its equality, and perhaps its parts to hash
+	named    need = present | 4             // in an assertion: its name, and an interface's methods
 	boxed    need = compared | named | 1<<3 // in an interface value, where reflect can find it
 )
 
@@ -88,30 +88,30 @@ func (s *Search) needOfPart(t object.Descriptor, kind reflect.Kind, n need, r *o
 	isBoxed := n.has(boxed)
 	switch {
 	case r.At == object.TypeMask:
-		return sized
+		return present
 	case r.At == object.TypeEqual:
-		return only(n.has(compared), sized)
+		return needIf(n.has(compared), present)
 	case r.At == object.TypePointerTo, r.Kind == object.Keep: // a named map keeps its unnamed twin, to share the hash function
-		return only(isBoxed && s.facts.constructs, boxed)
+		return needIf(isBoxed && s.facts.constructs, boxed)
 	case kind == reflect.Interface && r.Target.Is(object.Type): // signatures are only compared, by address
-		return only(n.has(named), sized) | only(isBoxed && s.facts.listsMethods, boxed)
+		return needIf(n.has(named), present) | needIf(isBoxed && s.facts.listsMethods, boxed)
 	case r.Kind == object.Offset, r.At == object.TypePackage && (kind == reflect.Struct || kind == reflect.Interface): // names
-		return only(n.has(named), sized)
+		return needIf(n.has(named), present)
 	case r.At == object.ArraySliceOf && kind == reflect.Array:
-		return only(isBoxed && s.facts.inspects, boxed)
+		return needIf(isBoxed && s.facts.inspects, boxed)
 	case kind == reflect.Struct, kind == reflect.Array: // fields and their names, or the element
 		hashed := n.has(compared) && s.facts.hashes && !t.IsRegularMemory() && t.TargetAt(object.TypeEqual).Exists()
-		return only(isBoxed && s.facts.inspects, boxed) | only(hashed, compared) | only(t.MaskOnDemand(), sized)
+		return needIf(isBoxed && s.facts.inspects, boxed) | needIf(hashed, compared) | needIf(t.MaskOnDemand(), present)
 	case kind == reflect.Map && r.At >= object.MapGroup: // the group and the hash function
-		return sized
+		return present
 	case kind == reflect.Map && r.At == object.MapKey:
-		return compared | only(isBoxed, boxed)
+		return compared | needIf(isBoxed, boxed)
 	}
 	// What remains is an element, a parameter or a result.
-	return only(kind == reflect.Map || kind == reflect.Chan, sized) | only(isBoxed, boxed)
+	return needIf(kind == reflect.Map || kind == reflect.Chan, present) | needIf(isBoxed, boxed)
 }
 
-func only(condition bool, n need) need {
+func needIf(condition bool, n need) need {
 	if condition {
 		return n
 	}
@@ -155,7 +155,7 @@ func (s *Search) cutType(t *object.Symbol) {
 	if !n.has(boxed) {
 		t.Flags &^= object.Typelink
 	}
-	if n != sized || d.MaskOnDemand() || d.Kind() == reflect.Map || d.Kind() == reflect.Chan {
+	if n != present || d.MaskOnDemand() || d.Kind() == reflect.Map || d.Kind() == reflect.Chan {
 		s.cutMethods(t)
 		return
 	}

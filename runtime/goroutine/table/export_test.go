@@ -13,3 +13,10 @@ var Variables = map[string]unsafe.Pointer{
 
 // At turns an address into a pointer.
 var At = at
+
+// FuncFromRecord reads the record at addr as that of a function at entry.
+func FuncFromRecord(entry, addr uintptr) (f Func, codeSize, recordSize uintptr) {
+	c := cursorAt(addr)
+	codeSize, recordSize = c.number(FuncSize), c.number(RecordSize)
+	return Func{entry, record(c)}, codeSize, recordSize
+}

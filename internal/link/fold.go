@@ -20,70 +20,61 @@ import (
 type folding map[*object.Symbol]*object.Symbol
 
 func (f folding) survivor(s *object.Symbol) *object.Symbol {
-	for f[s] != nil {
+	for s != nil && !s.Live && f[s] != nil {
 		s = f[s]
 	}
 	return s
-}
-
-func isInstance(s *object.Symbol) bool {
-	return s.Kind == object.Code && s.Def.File != nil && strings.Contains(s.Name, "[go.shape.")
 }
 
 func (l *linker) foldInstances() error {
 	if !l.compacts() {
 		return nil
 	}
-	var calls []*object.Reloc
-	addressTaken := map[*object.Symbol]bool{}
-	for _, r := range slices.Concat(parallel.Batches(l.live, referencesToInstances)...) {
-		if r.Kind == object.Call {
-			calls = append(calls, r)
-		} else {
-			addressTaken[r.Target] = true
-		}
-	}
-
 	type likeness struct {
 		name string
 		size int
 	}
-	var instances []*object.Symbol
-	alike := map[likeness][]*object.Symbol{}
+	var groups [][]*object.Symbol // of those that may be equal
+	numbers := map[likeness]int{}
 	for _, s := range l.live {
-		if isInstance(s) && !addressTaken[s] {
+		if s.Kind == object.Code && !s.Is(object.AddressTaken) && s.Def.File != nil && strings.Contains(s.Name, "[go.shape.") {
 			key := likeness{funcs.ShortName(s.Name), s.Size}
-			instances, alike[key] = append(instances, s), append(alike[key], s)
-		}
-	}
-	folded := folding{}
-	for before := -1; len(folded) > before; { // callers become equal once their callees are
-		before = len(folded)
-		for _, s := range slices.Backward(instances) {
-			others := alike[likeness{funcs.ShortName(s.Name), s.Size}]
-			for i := 0; folded[s] == nil && others[i] != s; i++ {
-				if folded[others[i]] == nil && folded.same(s, others[i]) {
-					folded[s], s.Live = others[i], false
-				}
+			if _, seen := numbers[key]; !seen {
+				numbers[key], groups = len(groups), append(groups, nil)
 			}
+			groups[numbers[key]] = append(groups[numbers[key]], s)
 		}
 	}
-	for _, call := range calls {
-		call.Target = folded.survivor(call.Target)
+
+	folded := folding{}
+	for before := -1; len(folded) > before; { // callers become equal once their callees are, which the search found later
+		before = len(folded)
+		for i := range slices.Backward(groups) {
+			groups[i] = folded.foldGroup(groups[i])
+		}
 	}
 	l.live = slices.DeleteFunc(l.live, func(s *object.Symbol) bool { return !s.Live })
+	parallel.All(l.live, func(s *object.Symbol) {
+		for i, r := range s.Relocs() {
+			if r.Kind == object.Call && r.Target != nil && !r.Target.Live {
+				s.Relocs()[i].Target = folded.survivor(r.Target)
+			}
+		}
+	})
 	return nil
 }
 
-func referencesToInstances(symbols []*object.Symbol) (found []*object.Reloc) {
-	for _, s := range symbols {
-		for i, r := range s.Relocs() {
-			if r.Width != 0 && r.Target != nil && isInstance(r.Target) {
-				found = append(found, &s.Relocs()[i])
-			}
+// foldGroup returns the instances that stay.
+func (f folding) foldGroup(group []*object.Symbol) []*object.Symbol {
+	kept := group[:0]
+	for _, s := range group {
+		if i := slices.IndexFunc(kept, func(other *object.Symbol) bool { return f.same(s, other) }); i >= 0 {
+			f[s], s.Live = kept[i], false
+		} else {
+			kept = append(kept, s)
 		}
 	}
-	return found
+	return kept
 }
 
 func (f folding) same(a, b *object.Symbol) bool {

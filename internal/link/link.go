@@ -12,11 +12,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"time"
 
 	"github.com/mote/mote/internal/link/compact"
 	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/link/object"
+	"github.com/mote/mote/internal/link/parallel"
 	"github.com/mote/mote/internal/link/reach"
 	"github.com/mote/mote/internal/link/tables"
 )
@@ -82,6 +84,7 @@ func run(opts Options) (_ *linker, err error) {
 		{"share stack checks", l.shareTrailers},
 		{"keep masks", l.keepLongMasks},
 		{"cut", l.cut},
+		{"note uses", l.noteUses},
 		{"fold", l.foldInstances},
 		{"remove stack checks", l.removeChecks},
 		{"compact", l.compact},
@@ -145,6 +148,28 @@ func (l *linker) reach() error {
 func (l *linker) cut() error {
 	l.search.Cut()
 	l.live = append(l.search.Live(), l.live...)
+	return nil
+}
+
+// noteUses sets the flags that say how functions are referred to.
+func (l *linker) noteUses() error {
+	found := parallel.Batches(l.live, func(symbols []*object.Symbol) (uses []*object.Reloc) {
+		for _, s := range symbols {
+			for i, r := range s.Relocs() {
+				if r.Width != 0 && (r.Kind != object.Call || s.Is(object.NoSplit)) && r.Target != nil && r.Target.Kind == object.Code {
+					uses = append(uses, &s.Relocs()[i])
+				}
+			}
+		}
+		return uses
+	})
+	for _, r := range slices.Concat(found...) {
+		if r.Kind == object.Call {
+			r.Target.Flags |= object.NoSplitCallee
+		} else {
+			r.Target.Flags |= object.AddressTaken
+		}
+	}
 	return nil
 }
 

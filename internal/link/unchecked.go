@@ -23,55 +23,43 @@ const afterIndirectCall = 1 << 20
 
 // A checkRemover knows how much stack each function takes before a check, now that some have none.
 type checkRemover struct {
-	uses map[*object.Symbol]int
-
-	keeps         map[*object.Symbol]bool // those that a nosplit function calls, when much of the reserve may be used
-	addressTaken  map[*object.Symbol]bool
+	uses          map[*object.Symbol]int
 	indirectDepth int // the most of the reserve that is in use at an indirect call
 }
 
+// removeChecks flags every function that may lose its check, and then takes the flag from those that have to keep it.
 func (l *linker) removeChecks() error {
 	if !l.compacts() {
 		return nil
 	}
-	c := checkRemover{uses: map[*object.Symbol]int{}, keeps: map[*object.Symbol]bool{}, addressTaken: map[*object.Symbol]bool{}}
-	for _, r := range slices.Concat(parallel.Batches(l.live, unusualReferences)...) {
-		if r.Kind == object.Call {
-			c.keeps[r.Target] = true
-		} else {
-			c.addressTaken[r.Target] = true
+	parallel.All(l.live, func(s *object.Symbol) {
+		if s.Kind == object.Code && (l.stackIsBounded || mayLoseCheck(s)) {
+			s.Flags |= object.Unchecked
 		}
+	})
+	if l.stackIsBounded {
+		return nil
 	}
+	c := checkRemover{uses: map[*object.Symbol]int{}}
 	for _, s := range l.live {
 		if s.Kind == object.Code && s.Is(object.NoSplit) && c.use(s) != endless {
 			c.indirectDepth = max(c.indirectDepth, c.use(s)-afterIndirectCall)
 		}
 	}
 	for _, s := range l.live {
-		if s.Kind == object.Code && l.stackIsBounded {
-			s.Flags |= object.Unchecked
-		} else if s.Kind == object.Code {
+		if s.Is(object.Unchecked) {
 			c.use(s)
 		}
 	}
 	return nil
 }
 
-// unusualReferences returns those that lead to a function with a check, other than by a call from another.
-func unusualReferences(symbols []*object.Symbol) (found []object.Reloc) {
-	for _, s := range symbols {
-		for _, r := range s.Relocs() {
-			if r.Width != 0 && r.Target != nil && r.Target.Kind == object.Code && (r.Kind != object.Call || s.Is(object.NoSplit)) && mayLoseCheck(r.Target) {
-				found = append(found, r)
-			}
-		}
-	}
-	return found
-}
-
-// mayLoseCheck excludes the code that a signal cannot preempt, for which the check is the only way.
+// mayLoseCheck excludes the code that a signal cannot preempt, for which the check is the only way,
+// and what a nosplit function calls, when much of the reserve may be in use.
 func mayLoseCheck(function *object.Symbol) bool {
-	return compact.HasSmallFrameCheck(function.Data) && !function.Def.File.IsAssembly() && !tables.IsNeverPreempted(function.Name)
+	return compact.HasSmallFrameCheck(function.Data) && !function.Is(object.NoSplitCallee|object.NoSplit) &&
+		!function.Def.File.IsAssembly() && !tables.IsNeverPreempted(function.Name) &&
+		!slices.ContainsFunc(function.Relocs(), func(r object.Reloc) bool { return r.Kind == object.IndirectCall })
 }
 
 // needsNoMoreStack reports whether a function goes straight to the system stack.
@@ -84,34 +72,25 @@ func (c *checkRemover) use(function *object.Symbol) int {
 	switch {
 	case function == nil:
 		return afterIndirectCall
-	case needsNoMoreStack(function):
-		return 0
-	case !function.Is(object.NoSplit) && !mayLoseCheck(function):
+	case !function.Is(object.NoSplit | object.Unchecked):
 		return returnAddressSize
 	}
 	if use, seen := c.uses[function]; seen {
 		return use
 	}
-	if function.Is(object.NoSplit) {
-		c.uses[function] = endless // should it call itself
-		c.uses[function] = deepest(function, c.use).bytes
-		if function.Def.File.IsModuleAssembly() { // which may jump anywhere
-			c.uses[function] = max(c.uses[function], afterIndirectCall)
-		}
-		return c.uses[function]
-	}
-	if c.keeps[function] {
-		return returnAddressSize
-	}
-
 	c.uses[function] = endless // so that one function of each cycle keeps its check
-	use, room := deepest(function, c.use).bytes, uncheckedRoom
-	if c.addressTaken[function] {
+	use, room := 0, uncheckedRoom
+	if !needsNoMoreStack(function) {
+		use = deepest(function, c.use).bytes
+	}
+	if function.Is(object.AddressTaken) {
 		room -= c.indirectDepth
 	}
-	if use <= room {
-		function.Flags |= object.Unchecked
-	} else {
+	switch {
+	case function.Def.File.IsModuleAssembly(): // which may jump anywhere
+		use = max(use, afterIndirectCall)
+	case function.Is(object.Unchecked) && use > room:
+		function.Flags &^= object.Unchecked
 		use = returnAddressSize
 	}
 	c.uses[function] = use

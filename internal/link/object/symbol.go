@@ -55,7 +55,7 @@ var kinds = [256]struct {
 // Flags say what the compiler knows of a symbol.
 type Flags uint32
 
-// The flags. All but the last two have the values that they have in objects.
+// The flags. Those before FIPS have the values that they have in objects.
 const (
 	duplicable    Flags = 1 << 0
 	Typelink      Flags = 1 << 2 // a type for reflect to find by its name
@@ -66,7 +66,11 @@ const (
 	Dictionary    Flags = 1 << 10 // the type arguments of a generic function
 	linknamed     Flags = 1 << 12
 	FIPS          Flags = 1 << 16 // a part of the cryptographic module, which checks its own bytes
-	Unchecked     Flags = 1 << 17 // a function whose stack check the linker has found needless
+
+	// The linker finds these out about functions.
+	AddressTaken  Flags = 1 << 17 // something refers to it other than by a call
+	NoSplitCallee Flags = 1 << 18
+	Unchecked     Flags = 1 << 19 // its stack check is needless
 )
 
 // A Symbol is a function, variable or constant.

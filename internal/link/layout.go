@@ -97,7 +97,7 @@ func (l *linker) alignment(s *object.Symbol) int {
 func isLiteral(s *object.Symbol) bool { return strings.Contains(s.Name, "..stmp_") }
 
 // smallVariable is the size up to which variables share their pages, whether or not they have pointers.
-const smallVariable = 512
+const smallVariable = 1024
 
 // order decides the order within a range. Among equals it stays that of the packages, imports first.
 //
@@ -123,7 +123,7 @@ func variableRank(s *object.Symbol) int {
 	if s.Size > smallVariable || isLiteral(s) {
 		return s.Size
 	}
-	return -(int(s.Heat)<<32 + s.Align)
+	return s.Size - int(s.Heat+1)<<32
 }
 
 // sortByKey is a stable sort for few distinct keys.

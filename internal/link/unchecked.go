@@ -18,13 +18,13 @@ import (
 // uncheckedRoom is the part of the reserve that such frames may take. The rest is for a signal that preempts them.
 const uncheckedRoom = stackReserve - 512
 
-// afterIndirectCall is added to a depth to show that an indirect call is made there. It is more than any room.
-const afterIndirectCall = 1 << 20
-
 // A checkRemover knows how much stack each function takes before a check, now that some have none.
 type checkRemover struct {
-	uses          map[*object.Symbol]int
-	indirectDepth int // the most of the reserve that is in use at an indirect call
+	uses map[*object.Symbol]int
+
+	// indirectUse is the most that a function may take if its address is taken, and so what an indirect call counts for.
+	// One that makes such a call itself takes more, so no cycle can go without a check.
+	indirectUse int
 }
 
 // removeChecks flags every function that may lose its check, and then takes the flag from those that have to keep it.
@@ -40,12 +40,7 @@ func (l *linker) removeChecks() error {
 	if l.stackIsBounded {
 		return nil
 	}
-	c := checkRemover{uses: map[*object.Symbol]int{}}
-	for _, s := range l.live {
-		if s.Kind == object.Code && s.Is(object.NoSplit) && c.use(s) != endless {
-			c.indirectDepth = max(c.indirectDepth, c.use(s)-afterIndirectCall)
-		}
-	}
+	c := checkRemover{map[*object.Symbol]int{}, max(uncheckedRoom-l.depthAtIndirectCalls(), returnAddressSize)}
 	for _, s := range l.live {
 		if s.Is(object.Unchecked) {
 			c.use(s)
@@ -54,12 +49,23 @@ func (l *linker) removeChecks() error {
 	return nil
 }
 
+// depthAtIndirectCalls returns the most of the reserve that nosplit functions have in use at one.
+func (l *linker) depthAtIndirectCalls() (depth int) {
+	const mark = 1 << 20 // so large that a use shows whether it includes this
+	c := checkRemover{map[*object.Symbol]int{}, mark}
+	for _, s := range l.live {
+		if s.Kind == object.Code && s.Is(object.NoSplit) && c.use(s) != endless {
+			depth = max(depth, c.use(s)-mark)
+		}
+	}
+	return depth
+}
+
 // mayLoseCheck excludes the code that a signal cannot preempt, for which the check is the only way,
 // and what a nosplit function calls, when much of the reserve may be in use.
 func mayLoseCheck(function *object.Symbol) bool {
 	return compact.HasSmallFrameCheck(function.Data) && !function.Is(object.NoSplitCallee|object.NoSplit) &&
-		!function.Def.File.IsAssembly() && !tables.IsNeverPreempted(function.Name) &&
-		!slices.ContainsFunc(function.Relocs(), func(r object.Reloc) bool { return r.Kind == object.IndirectCall })
+		!function.Def.File.IsAssembly() && !tables.IsNeverPreempted(function.Name)
 }
 
 // needsNoMoreStack reports whether a function goes straight to the system stack.
@@ -71,7 +77,7 @@ func needsNoMoreStack(function *object.Symbol) bool {
 func (c *checkRemover) use(function *object.Symbol) int {
 	switch {
 	case function == nil:
-		return afterIndirectCall
+		return c.indirectUse
 	case !function.Is(object.NoSplit | object.Unchecked):
 		return returnAddressSize
 	}
@@ -84,11 +90,11 @@ func (c *checkRemover) use(function *object.Symbol) int {
 		use = deepest(function, c.use).bytes
 	}
 	if function.Is(object.AddressTaken) {
-		room -= c.indirectDepth
+		room = c.indirectUse
 	}
 	switch {
 	case function.Def.File.IsModuleAssembly(): // which may jump anywhere
-		use = max(use, afterIndirectCall)
+		use = max(use, c.indirectUse)
 	case function.Is(object.Unchecked) && use > room:
 		function.Flags &^= object.Unchecked
 		use = returnAddressSize

@@ -30,8 +30,20 @@ func viaValue(n int) int {
 	return again(n-1) + 1
 }
 
+//go:noinline
+func relay(n int) int { return again(n) + 1 }
+
+func viaRelay(n int) int {
+	if n == 0 {
+		return 0
+	}
+	return relay(n - 1)
+}
+
 func main() {
 	const depth = 200_000
 	again = viaValue
 	println(even(depth), viaNosplit(depth), viaValue(depth))
+	again = viaRelay
+	println(viaRelay(depth))
 }

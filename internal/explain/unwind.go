@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mote/mote/internal/debuginfo"
+	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/ptrace"
 )
 
@@ -43,7 +44,9 @@ func (n *narrator) unwind(pc, sp uint64) (frames []frame) {
 		if f.TopFrame || f.SPWrite {
 			break
 		}
-		pc, sp = n.word(slot)-1, slot+wordSize // an address within the call
+		if pc, sp = n.word(slot), slot+wordSize; f.Name != known.Sigpanic && f.Name != known.AsyncPreempt {
+			pc-- // an address within the call; those two return to the interrupted instruction itself
+		}
 	}
 	return frames
 }

@@ -87,8 +87,10 @@ func (l *linker) alignment(s *object.Symbol) int {
 		return max(s.Align, pageSize)
 	case s.Align != 0:
 		return s.Align
-	case s.Kind == object.Constant && !s.Def.File.IsAssembly(), isLiteral(s):
+	case s.Kind == object.Constant && !s.Def.File.IsAssembly():
 		return min(bySize, word)
+	case isLiteral(s), s.Kind == object.Pointers && !s.Def.File.IsAssembly():
+		return min(max(s.Size&-s.Size, 1), widest) // which suits any type of that size, and any vectors that it is made of
 	}
 	return min(bySize, widest)
 }
@@ -118,10 +120,13 @@ func order(r *known.Range, symbols []*object.Symbol) {
 }
 
 // variableRank puts the small ones first, as a large one costs its own page faults wherever it is.
-// Literals come with the large ones: they are many, and seldom written to.
+// Literals come in between: they are many, and seldom written to.
 func variableRank(s *object.Symbol) int {
-	if s.Size > smallVariable || isLiteral(s) {
+	switch {
+	case s.Size > smallVariable:
 		return s.Size
+	case isLiteral(s):
+		return s.Align // for the least padding
 	}
 	return s.Size - int(s.Heat+1)<<32
 }

@@ -21,6 +21,7 @@ build:
 
 test:
 	go test ./...
+	go test -tags motelowpause ./runtime/gc/heap
 
 # The runtime's own files carry the tag mote, so ./... passes over them.
 # They are checked inside the GOROOT that mote derives, as they are compiled.
@@ -33,13 +34,13 @@ lint: vet-runtime
 	GOOS=darwin GOARCH=arm64 go vet ./cmd/mote ./internal/build
 	GOOS=windows GOARCH=amd64 go vet ./cmd/mote
 	$(call staticcheck,,mote,$(RUNTIME))
-	$(call staticcheck,,mote motecheck motetrace,$(RUNTIME))
+	$(call staticcheck,,mote motecheck motetrace motelowpause,$(RUNTIME))
 	$(call staticcheck,-lean,mote motelean,runtime os)
 	! { $(call staticcheck,,mote,$(EXTENDED)); } | grep _extra.go
 
 vet-runtime: build
 	bin/mote vet $(RUNTIME) $(EXTENDED)
-	bin/mote vet -check $(RUNTIME)
+	bin/mote vet -check -lowpause $(RUNTIME)
 	bin/mote vet -lean os
 
 conformance:

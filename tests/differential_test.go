@@ -20,11 +20,15 @@ var modes = []struct {
 	name      string
 	toolchain harness.Toolchain
 	heavy     bool
+	topics    []string // without -full only these, unless it is nil
 }{
-	{"go1.26", harness.Toolchain{Release: harness.Go126}, true},
-	{"go1.27", harness.Toolchain{Release: harness.Go127}, true},
-	{"noopt", harness.Mote.With("-gcflags=all=-N -l"), false},
-	{"check", harness.Mote.With("-check"), true},
+	{"go1.26", harness.Toolchain{Release: harness.Go126}, true, nil},
+	{"go1.27", harness.Toolchain{Release: harness.Go127}, true, nil},
+	{"noopt", harness.Mote.With("-gcflags=all=-N -l"), false, nil},
+	{"check", harness.Mote.With("-check"), true, nil},
+	{"lowpause-check", harness.Mote.With("-lowpause", "-check"), false, []string{"language", "memory", "sched"}},
+	{"lowpause-1.26", harness.Toolchain{Release: harness.Go126}.With("-lowpause"), false, []string{}},
+	{"lowpause-1.27", harness.Toolchain{Release: harness.Go127}.With("-lowpause"), false, []string{}},
 }
 
 type topic struct {
@@ -47,6 +51,9 @@ func TestDifferential(t *testing.T) {
 		t.Run(mode.name, func(t *testing.T) {
 			for _, topic := range topics {
 				if topic.heavy && !*full && (!mode.heavy || mode.toolchain.Switches()) {
+					continue
+				}
+				if !*full && mode.topics != nil && !slices.Contains(mode.topics, topic.name) {
 					continue
 				}
 				t.Run(topic.name, func(t *testing.T) {

@@ -86,10 +86,11 @@ Environment:
 func buildFlags(verb string) string {
 	return `It takes the flags in "go help ` + verb + `", and these:
 
-  -debug  keep symbols and DWARF, for debuggers and profilers
-  -strip  leave out function names and line numbers too
-  -lean   use a small subset of package os, for smaller programs
-  -check  build the runtime with its internal checks, which are slow
+  -debug     keep symbols and DWARF, for debuggers and profilers
+  -strip     leave out function names and line numbers too
+  -lean      use a small subset of package os, for smaller programs
+  -lowpause  collect garbage beside the program, for short pauses with a large heap
+  -check     build the runtime with its internal checks, which are slow
 
 cgo, -race, loading plugins and targets other than linux/amd64 are not supported.
 `

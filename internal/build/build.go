@@ -24,7 +24,7 @@ import (
 )
 
 // OwnSwitches are the flags that mote adds to the go command's.
-var OwnSwitches = []string{"check", "debug", "lean", "multi", "strip"}
+var OwnSwitches = []string{"check", "debug", "lean", "lowpause", "multi", "strip"}
 
 // A Build is one command line, checked and ready for the go command.
 type Build struct {

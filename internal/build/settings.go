@@ -24,7 +24,7 @@ func (b *Build) readSettings() (err error) {
 	if err := refuseUnsupported(b.settings); err != nil {
 		return err
 	}
-	for name, on := range map[string]*bool{"check": &b.check, "lean": &b.lean, "multi": &b.multi, "debug": &b.hooks.Mode.Debug, "strip": &b.hooks.Mode.Strip} {
+	for name, on := range map[string]*bool{"check": &b.check, "lean": &b.lean, "lowpause": &b.hooks.LowPause, "multi": &b.multi, "debug": &b.hooks.Mode.Debug, "strip": &b.hooks.Mode.Strip} {
 		if *on, err = b.args.Flags.On(name); err != nil {
 			return err
 		}
@@ -58,6 +58,9 @@ func (b *Build) tags() []string {
 	}
 	if b.lean {
 		tags = append(tags, "motelean")
+	}
+	if b.hooks.LowPause {
+		tags = append(tags, "motelowpause")
 	}
 	return tags
 }

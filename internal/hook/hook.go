@@ -43,6 +43,7 @@ type Config struct {
 	StockGOROOT string
 	LinkerID    string // changes whenever the linker's output may
 	Mode        link.Mode
+	LowPause    bool // compile with write barriers
 	Inquiry     Inquiry
 	Toolexec    []string // the user's own -toolexec
 	Exec        []string // the user's own -exec

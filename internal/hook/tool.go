@@ -17,7 +17,7 @@ import (
 )
 
 const (
-	noBarriers = "-wb=false" // the collector stops the world
+	noBarriers = "-wb=false" // the collector stops the world, unless the build has -lowpause
 	asRuntime  = "-+"        // no hidden allocation, preemption or instrumentation; overrides -N
 	inlined    = "-l=0"      // overrides -l, which would overflow the runtime's nosplit chains
 
@@ -35,6 +35,7 @@ var runtimeRules = []struct {
 	{"runtime", []string{inlined}},
 	{"internal/abi", []string{inlined}},
 	{"internal/runtime/", []string{inlined}},
+	{"vendor/" + goroot.SubsystemPrefix + "gc/heap", []string{asRuntime, inlined, noBarriers}}, // the barrier itself calls it
 	{"vendor/" + goroot.SubsystemPrefix, []string{asRuntime, inlined}},
 }
 
@@ -61,7 +62,7 @@ func (c *Config) runTool(command []string) error {
 		}
 		return c.Output.Protect(os.Getenv("TOOLEXEC_IMPORTPATH"))
 	case tool == "compile":
-		command = compileCommand(command)
+		command = c.compileCommand(command)
 	case tool == "cover":
 		command = coverCommand(command)
 	case tool == "go": // "go tool covdata", which go first builds, and for that needs the stock runtime
@@ -72,16 +73,23 @@ func (c *Config) runTool(command []string) error {
 }
 
 // compileCommand puts our flags after the user's, since the last setting of a flag counts.
-func compileCommand(command []string) []string {
+func (c *Config) compileCommand(command []string) []string {
 	at := slices.Index(command, "-importcfg")
 	if at < 0 {
 		return command
 	}
-	importPath, flags := valueOf(command, "-p"), []string{noBarriers}
+	importPath, flags := valueOf(command, "-p"), []string{c.barrierFlag()}
 	if importPath == "unicode" {
 		flags = append(flags, smallMapsApart)
 	}
 	return slices.Concat(command[:at], flags, runtimeFlags(importPath), command[at:])
+}
+
+func (c *Config) barrierFlag() string {
+	if c.LowPause {
+		return "-wb=true"
+	}
+	return noBarriers
 }
 
 // coverCommand keeps coverage counters out of the runtime, as the go command does under -race.
@@ -117,7 +125,7 @@ func (c *Config) identify(tool string, command []string) error {
 	}
 	switch tool {
 	case "compile":
-		id += fmt.Sprint(" mote ", noBarriers, smallMapsApart, runtimeRules)
+		id += fmt.Sprint(" mote ", c.barrierFlag(), smallMapsApart, runtimeRules)
 	case "link":
 		id += fmt.Sprintf(" mote %s %+v", c.LinkerID, c.Mode) + c.Box.ID
 	}

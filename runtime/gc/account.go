@@ -32,7 +32,11 @@ const threadResident = 16 << 10
 // withHeap calls fn with the heap locked. It does so on the system stack, because growing a stack takes pages too.
 func withHeap(fn func()) {
 	systemstack(func() {
-		heapLock.lock()
+		if lowPause {
+			lockHeapInTurn()
+		} else {
+			heapLock.lock()
+		}
 		if !heapInUse {
 			initHeap()
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/mote/mote/runtime/gc/heap"
 )
 
-// These change only while the world is stopped.
+// These change only in a sweep.
 var survivingObjects, freedObjects heap.Census
 
 // startCounting is called for each new P.

@@ -13,7 +13,7 @@ import (
 	"github.com/mote/mote/runtime/goroutine/table"
 )
 
-// A callQueue is filled while the world is stopped, when no one holds its lock.
+// A callQueue is filled under its lock, or while the world is stopped, when no one holds that.
 type callQueue struct {
 	lock    mutex
 	due     *watch

@@ -4,6 +4,8 @@
 //
 // A collection stops the world, marks, and sweeps whole blocks. Nothing runs meanwhile, so compiled code needs
 // no write barrier. It ends by deciding when the next is due (pacing.go) and what memory to give back (giveback.go).
+//
+// All that stands under "if lowPause" leads to concurrent.go, and can be left for a second reading.
 
 package runtime
 
@@ -85,6 +87,10 @@ func collectOnRequest(cause gcCause) {
 func freeOSMemory() { collectOnRequest(calledFreeOSMemory) }
 
 func collect(cause gcCause) {
+	if lowPause {
+		collectConcurrently(cause)
+		return
+	}
 	seen, start := collector.cycles, nanotime()
 	stopTheWorldFor(collection, func() {
 		if cause > wentQuiet || collector.cycles == seen { // else another goroutine got in first
@@ -116,10 +122,7 @@ func runCycle(cause gcCause, start int64) {
 		settleSamples()
 	}
 	if checking {
-		if bad := mheap.Verify(); bad != 0 {
-			print("runtime: object at ", hex(bad), "\n")
-			throw("reachable object is freed, or points to a freed one")
-		}
+		verifyHeap()
 	}
 	collector.cycles++
 	withHeap(func() { sweep(cause) })
@@ -131,10 +134,23 @@ func runCycle(cause gcCause, start int64) {
 	recordCycle(cause, start, end, before, markers)
 }
 
+func verifyHeap() {
+	if bad := mheap.Verify(); bad != 0 {
+		print("runtime: object at ", hex(bad), "\n")
+		throw("reachable object is freed, or points to a freed one")
+	}
+}
+
 func flushCaches() {
 	for _, pp := range allPs() {
 		mheap.Flush(&pp.cache.Cache)
 		pp.cache.reported = pp.cache.Taken
+		if lowPause && hasHeapProfile {
+			restartSampler(pp)
+		}
+	}
+	if lowPause && cycle.phase != phaseMark {
+		return // the library's were emptied when this cycle began
 	}
 	if libraryCaches.clearPools != nil {
 		libraryCaches.clearPools()

@@ -15,17 +15,13 @@ var lastHeadroom uint64
 // giveBack releases the idle pages that the program is unlikely to want before the next collection, in
 // which it may need as many for stacks as it has just freed. The heap is locked.
 func giveBack(everything bool, freedStacks uint64) {
-	const slack = 2 << 20 // and a quarter more, for part-filled blocks
-	const calls = 2048    // a few milliseconds' worth; scattered pages take several collections
-
-	// Looking at two cycles keeps a heap whose size swings from being released and faulted in by turns.
-	headroom := collector.goal - collector.live.Bytes
-	keep := min(max(headroom, lastHeadroom), 2*min(headroom, maxAlloc))
-	lastHeadroom = headroom
+	const calls = 2048 // a few milliseconds' worth; scattered pages take several collections
+	keep := idleWanted()
+	lastHeadroom = collector.goal - collector.live.Bytes
 	if everything {
 		release(0, never)
 	} else {
-		release(keep+keep/4+slack+freedStacks, calls)
+		release(keep+freedStacks, calls)
 	}
 
 	footprint := account.inUse.Load() + account.idle
@@ -36,6 +32,16 @@ func giveBack(everything bool, freedStacks uint64) {
 	if noteFootprint(footprint); !quiet.grown {
 		planQuietCollection()
 	}
+}
+
+// idleWanted is what objects are likely to need of the idle pages.
+func idleWanted() uint64 {
+	const slack = 2 << 20 // and a quarter more, for part-filled blocks
+
+	// Looking at two cycles keeps a heap whose size swings from being released and faulted in by turns.
+	headroom := collector.goal - collector.live.Bytes
+	keep := min(max(headroom, lastHeadroom), 2*min(headroom, maxAlloc))
+	return keep + keep/4 + slack
 }
 
 // The quiet collection is no timer, because it must not hide a deadlock. The monitor sees to it, or else the alarm.
@@ -70,12 +76,15 @@ func noteFootprint(bytes uint64) {
 
 // planQuietCollection is called with the heap locked.
 func planQuietCollection() {
-	const retry = 1000 * millisecond // the alarm may ring at a moment when the goroutine cannot be stopped
+	retry := int64(1000 * millisecond) // the alarm may ring at a moment when the goroutine cannot be stopped
 	delay := forcegcperiod
 	if quiet.grown {
 		delay = min(delay, quietAfterGrowth)
 	}
 	wanted := collector.percent >= 0 && (quiet.grown || collector.cycles != 0)
+	if lowPause && cycleCanStall() {
+		wanted, delay, retry = true, stallTime, stallTime
+	}
 	if quiet.at = never; wanted {
 		quiet.at = nanotime() + delay
 	}

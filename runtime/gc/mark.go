@@ -196,6 +196,10 @@ func (mk *marker) markRoots(job uintptr) bool {
 	}
 	first, scanned := (job-1)*goroutinesPerJob, uintptr(0)
 	for i := first; i < min(first+goroutinesPerJob, allglen); i++ {
+		if lowPause {
+			mk.scanIfOwed(gAt(i))
+			continue
+		}
 		if gp := gAt(i); gp.status() != _Gdead && !gp.interrupted {
 			if gp != world.stopper { // its stack holds the closure that we are running; see collect
 				shrinkstack(gp)

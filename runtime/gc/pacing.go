@@ -93,7 +93,9 @@ func nextGC() uint64 {
 
 // collectIfDue is called before the heap grows by more bytes.
 func collectIfDue(more uintptr) {
-	if (collector.heapBytes.Load()+uint64(more) >= collector.goal && collector.goal != 0 || overCeiling(more)) && preemptible() {
+	if lowPause {
+		payForAllocation(more)
+	} else if (collector.heapBytes.Load()+uint64(more) >= collector.goal && collector.goal != 0 || overCeiling(more)) && preemptible() {
 		collect(heapGrew)
 	}
 }

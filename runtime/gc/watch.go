@@ -200,16 +200,21 @@ func settleWatches(mk *marker) {
 	}
 }
 
-// eachOrphan removes and visits the records whose objects are unmarked.
+// eachOrphan removes and visits the records whose objects are unmarked. With -lowpause it gets only to the next few.
 func eachOrphan(kind watchKind, visit func(*watch)) {
 	if !everWatched(1 << kind) {
 		return
 	}
 	for i := range watchShards {
 		t := &watchShards[i].tables[kind]
-		t.peak = t.count
-		for j := range t.buckets {
-			for link := &t.buckets[j]; *link != nil; {
+		buckets := t.buckets
+		if lowPause {
+			buckets = lockNextBuckets(i, kind)
+		} else {
+			t.peak = t.count
+		}
+		for j := range buckets {
+			for link := &buckets[j]; *link != nil; {
 				if w := *link; mheap.Marked(w.addr) {
 					link = &w.next
 				} else {
@@ -218,6 +223,9 @@ func eachOrphan(kind watchKind, visit func(*watch)) {
 					visit(w)
 				}
 			}
+		}
+		if lowPause {
+			watchShards[i].lock.unlock()
 		}
 	}
 }

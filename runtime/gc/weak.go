@@ -40,5 +40,8 @@ func makeStrongFromWeak(w unsafe.Pointer) unsafe.Pointer {
 	if uintptr(w)&immortal != 0 {
 		return unsafe.Add(w, -immortal)
 	}
+	if lowPause {
+		return (*watch)(w).strengthen()
+	}
 	return *(*unsafe.Pointer)(unsafe.Pointer(&(*watch)(w).addr))
 }

@@ -43,6 +43,7 @@ type g struct {
 	// From here on the order is free.
 
 	idleSince  uint32 // when a collection first found it in this wait, or 0; see noteIdle
+	scanned    uint32 // with -lowpause, the cycle in which its stack last was; see owesScan
 	schedlink  *g
 	sudog      sudog         // its place in a wait queue, with a chain of more for select
 	condWaiter condWaiter    // its place in the queue of a sync.Cond

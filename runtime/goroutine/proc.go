@@ -35,7 +35,7 @@ const (
 func (gp *g) status() gStatus { return gp.atomicstatus.value }
 
 // casgstatus changes a goroutine's status. Whoever does so owns the goroutine, and the collector looks
-// only when the world is stopped, so comparing and setting need not be one atomic step.
+// only at those that cannot run, so comparing and setting need not be one atomic step.
 //
 //go:nosplit
 func casgstatus(gp *g, from, to gStatus) {
@@ -165,6 +165,9 @@ func newproc1(fn *funcval, callergp *g, callerpc uintptr) *g {
 	}
 	newg.goid = pp.nextGoid()
 	pp.started++
+	if lowPause {
+		newg.scanned = cycle.epoch // its creator has been scanned, and it starts with nothing more
+	}
 	casgstatus(newg, _Gdead, _Grunnable)
 	return newg
 }

@@ -4,6 +4,7 @@
 //
 // The collector runs only while the program is stopped, so it need not be told of any store. The typed
 // forms that the compiler and the library call are therefore the plain ones under other names.
+// Only with -lowpause do they first pass a write barrier; see barrier.go.
 
 package runtime
 
@@ -37,19 +38,39 @@ var (
 )
 
 //go:nosplit
-func memclrHasPointers(p unsafe.Pointer, n uintptr) { memclrNoHeapPointers(p, n) }
+func memclrHasPointers(p unsafe.Pointer, n uintptr) {
+	if lowPause {
+		beforeOverwrite(p, n)
+	}
+	memclrNoHeapPointers(p, n)
+}
 
 //go:linkname typedmemmove
 //go:nosplit
-func typedmemmove(t *_type, to, from unsafe.Pointer) { memmove(to, from, t.Size_) }
+func typedmemmove(t *_type, to, from unsafe.Pointer) {
+	if lowPause {
+		beforeOverwrite(to, t.PtrBytes)
+	}
+	memmove(to, from, t.Size_)
+}
 
 //go:linkname typedmemclr
 //go:nosplit
-func typedmemclr(t *_type, p unsafe.Pointer) { memclrNoHeapPointers(p, t.Size_) }
+func typedmemclr(t *_type, p unsafe.Pointer) {
+	if lowPause {
+		beforeOverwrite(p, t.PtrBytes)
+	}
+	memclrNoHeapPointers(p, t.Size_)
+}
 
 //go:linkname typedslicecopy
 //go:nosplit
 func typedslicecopy(elem *_type, to unsafe.Pointer, toLen int, from unsafe.Pointer, fromLen int) int {
+	if lowPause && elem.Pointers() {
+		n := min(toLen, fromLen)
+		movePointers(to, from, uintptr(n)*elem.Size_)
+		return n
+	}
 	return slicecopy(to, toLen, from, fromLen, elem.Size_)
 }
 
@@ -71,38 +92,36 @@ var staticuint64s [256]uint64
 // KeepAlive marks x as reachable until this call, so that no finalizer or cleanup for it runs earlier.
 func KeepAlive(x any) {
 	// The compiler treats direct calls specially. This body serves calls through a function value.
-	if writeBarrier.enabled {
+	if writeBarrier.never {
 		println(x)
 	}
 }
 
-// writeBarrier is never enabled. Code compiled without -wb=false still tests it, and refers to the
-// functions below.
+// writeBarrier is enabled only while a -lowpause build marks. Compiled code tests its first 32 bits.
 //
 //go:linkname writeBarrier
 var writeBarrier struct {
 	enabled bool
-	_       [15]byte
+	_       [3]byte
+	never   bool // false, but the compiler cannot tell
+	_       [11]byte
 }
-
-func gcWriteBarrier1()                         {}
-func gcWriteBarrier2()                         {}
-func gcWriteBarrier3()                         {}
-func gcWriteBarrier4()                         {}
-func gcWriteBarrier5()                         {}
-func gcWriteBarrier6()                         {}
-func gcWriteBarrier7()                         {}
-func gcWriteBarrier8()                         {}
-func wbMove(t *_type, to, from unsafe.Pointer) {}
-func wbZero(t *_type, p unsafe.Pointer)        {}
 
 //go:linkname storePointer internal/runtime/atomic.storePointer
 //go:nosplit
-func storePointer(slot *unsafe.Pointer, p unsafe.Pointer) { atomic.StorepNoWB(unsafe.Pointer(slot), p) }
+func storePointer(slot *unsafe.Pointer, p unsafe.Pointer) {
+	if lowPause {
+		atomicwb(slot, p)
+	}
+	atomic.StorepNoWB(unsafe.Pointer(slot), p)
+}
 
 //go:linkname casPointer internal/runtime/atomic.casPointer
 //go:nosplit
 func casPointer(slot *unsafe.Pointer, old, new unsafe.Pointer) bool {
+	if lowPause {
+		atomicwb(slot, new)
+	}
 	return atomic.Casp1(slot, old, new)
 }
 
@@ -119,6 +138,9 @@ func sync_atomic_CompareAndSwapPointer(slot *unsafe.Pointer, old, new unsafe.Poi
 //go:linkname sync_atomic_SwapPointer sync/atomic.SwapPointer
 //go:nosplit
 func sync_atomic_SwapPointer(slot *unsafe.Pointer, p unsafe.Pointer) unsafe.Pointer {
+	if lowPause {
+		atomicwb(slot, p)
+	}
 	return pointerAt(atomic.Xchguintptr((*uintptr)(unsafe.Pointer(slot)), uintptr(p)))
 }
 

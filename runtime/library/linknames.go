@@ -44,10 +44,15 @@ func legacy_doSpin() { sync_doSpin() }
 //go:linkname heapObjectsCanMove
 func heapObjectsCanMove() bool { return false }
 
-// atomicwb is the write barrier for an atomic store. The collector stops the world, so there is nothing to note.
+// atomicwb is the write barrier for an atomic store.
 //
 //go:linkname atomicwb
-func atomicwb(slot *unsafe.Pointer, value unsafe.Pointer) {}
+//go:nosplit
+func atomicwb(slot *unsafe.Pointer, value unsafe.Pointer) {
+	if lowPause {
+		beforeOverwrite(unsafe.Pointer(slot), ptrSize)
+	}
+}
 
 //go:linkname reflect_memclrNoHeapPointers reflect.memclrNoHeapPointers
 func reflect_memclrNoHeapPointers(p unsafe.Pointer, size uintptr) { memclrNoHeapPointers(p, size) }
@@ -130,7 +135,7 @@ func mapdelete_fast64(t *abi.MapType, m *maps.Map, key uint64)
 // the offsets of its fields. To be linked a type must be mentioned, and a mention in an allocation, unlike one in
 // a conversion, links no more than its size unless the program does go through that list.
 func listTypeOfG() {
-	if never := writeBarrier.enabled; never {
+	if writeBarrier.never {
 		unusedG = new(*g)
 	}
 }

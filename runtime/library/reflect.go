@@ -59,12 +59,16 @@ func reflect_typedmemclr(t *_type, p unsafe.Pointer) { typedmemclr(t, p) }
 //
 //go:linkname reflect_typedmemclrpartial reflect.typedmemclrpartial
 func reflect_typedmemclrpartial(_ *_type, p unsafe.Pointer, _, size uintptr) {
-	memclrNoHeapPointers(p, size)
+	memclrHasPointers(p, size)
 }
 
 //go:linkname reflect_typedarrayclear reflect.typedarrayclear
 func reflect_typedarrayclear(elem *_type, p unsafe.Pointer, n int) {
-	memclrNoHeapPointers(p, elem.Size_*uintptr(n))
+	if lowPause && elem.Pointers() {
+		memclrHasPointers(p, elem.Size_*uintptr(n))
+	} else {
+		memclrNoHeapPointers(p, elem.Size_*uintptr(n))
+	}
 }
 
 // reflect_verifyNotInHeapPtr asks whether the collector can bear to find this address in a pointer.
@@ -85,6 +89,9 @@ func reflect_gcbits(p eface) []byte {
 	words := sliceAt[uintptr](pointerAt(object), int(size/ptrSize))
 	saved, followed := append([]uintptr(nil), words...), make([]byte, len(words))
 	mp := acquirem() // No collection may see the numbers.
+	if lowPause {
+		beforeOverwrite(pointerAt(object), size)
+	}
 	for i := range words {
 		words[i] = uintptr(i)
 	}
@@ -102,7 +109,7 @@ func getStaticuint64s() *[256]uint64 { return &staticuint64s }
 
 //go:linkname reflect_typedslicecopy reflect.typedslicecopy
 func reflect_typedslicecopy(elem *_type, to, from slice) int {
-	return slicecopy(to.array, to.len, from.array, from.len, elem.Size_)
+	return typedslicecopy(elem, to.array, to.len, from.array, from.len)
 }
 
 // reflect_growslice makes room for more elements without changing the length. Unlike append, it keeps

@@ -86,6 +86,7 @@ var gates = [...]gate{
 		holds: []any{allocateBytes, collectQuietly, collectIfOverCeiling, (*stackCache).takeFromHeap, (*stackCache).freeToHeap, printMinutes},
 		flag:  &hasHeap,
 	},
+	{keys: []any{initHeap}, holds: []any{(*g).scanNow, (*m).collectWhileIdle, (*barrierLog).flush}},
 	{keys: []any{ReadMemStats, readMetrics}, holds: []any{startCounting, countFrees}, flag: &countsObjects},
 	{
 		keys:  []any{readMetrics},
@@ -98,7 +99,7 @@ var gates = [...]gate{
 	{keys: []any{initHeap, spawn}, holds: []any{moveStacks}},
 	{keys: []any{initHeap, spawn, deferreturn, Callers}, holds: []any{cachedSite}, flag: &unwindsOften},
 	{keys: []any{initHeap, newstack}, holds: []any{(*callSite).decodePointers}, flag: &scansStacks},
-	{keys: []any{(*watchShard).add}, holds: []any{settleWatches, shrinkWatchTables}},
+	{keys: []any{(*watchShard).add}, holds: []any{settleWatches, shrinkWatchTables, (*marker).markForSomeFinalizers, settleSomeWatches}},
 	{keys: []any{SetFinalizer, addCleanup}, holds: []any{startFinalizers, yieldToFinalizers}},
 
 	{keys: []any{gopanic, deferreturn}, holds: []any{panicmem, panicfloat, printInterruptedPanics}, flag: &hasPanics},

@@ -201,7 +201,7 @@ func (mp *m) holdsStackStill(gp *g) bool {
 	if gp.syscallsp != 0 {
 		return true
 	}
-	if mp.p == nil || !mp.p.active.Load() {
+	if mp.p == nil || !mp.p.active.Load() || lowPause && gp.owesScan() {
 		return false
 	}
 	return !world.stopping.Load() || world.stopper == gp && mp.locks != 0

@@ -84,6 +84,9 @@ func addToProfile(gp *g) {
 		}
 		return
 	}
+	if lowPause {
+		gp.scanFirst() // after that no marker moves its stack
+	}
 	var s callStack
 	s.addGoroutine(gp)
 	profile := &goroutineProfile

@@ -119,8 +119,10 @@ func settleSamples() {
 			*object = objects.Pop()
 		}
 	}
-	for _, pp := range allPs() { // the runs that they cut short are gone
-		restartSampler(pp)
+	if !lowPause { // which does it in flushCaches
+		for _, pp := range allPs() { // the runs that they cut short are gone
+			restartSampler(pp)
+		}
 	}
 }
 

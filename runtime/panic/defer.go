@@ -75,7 +75,10 @@ func deferprocat(fn func(), list any) {
 func (gp *g) popDefer(sp uintptr) (fn func(), ok bool) {
 	for d := gp._defer; d != nil && d.sp == sp; d = gp._defer {
 		gp._defer = d.link
-		if !d.rangefunc {
+		if !d.rangefunc && lowPause {
+			fn, d.fn, d.link = d.fn, nil, nil // d may yet be marked, when the stack that these point into has gone
+			return fn, true
+		} else if !d.rangefunc {
 			return d.fn, true
 		}
 		// Close the loop body's list, and put its records in the place of d.
@@ -86,6 +89,9 @@ func (gp *g) popDefer(sp uintptr) (fn func(), ok bool) {
 				record.link, gp._defer = d.link, first
 				break
 			}
+		}
+		if lowPause {
+			d.link = nil
 		}
 	}
 	return nil, false

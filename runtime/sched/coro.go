@@ -108,6 +108,9 @@ func finishCoro(gp *g) {
 //
 //go:nosplit
 func (c *coro) prepare() {
+	if lowPause && c.gp != nil {
+		c.gp.scanFirst()
+	}
 	if c.gp != nil && c.gp.chores.any() {
 		c.doChores()
 	}

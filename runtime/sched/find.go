@@ -18,6 +18,9 @@ func findRunnable(mp *m) *g {
 		}
 		gp := mp.findWork()
 		if gp == nil {
+			if lowPause && inCycle() && mp.collectWhileIdle() {
+				continue
+			}
 			if !collectIfQuiet() {
 				mp.idle()
 			}
@@ -60,6 +63,9 @@ func (mp *m) findWork() *g {
 	}
 	if gp := pp.take(); gp != nil {
 		return gp
+	}
+	if lowPause && inCycle() && findBacklog() == nil {
+		return nil // the time that a search would spin away is better spent on the collection
 	}
 	return mp.search()
 }

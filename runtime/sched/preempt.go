@@ -92,6 +92,9 @@ func preemptFromSignal(mp *m, ctx *linux.Context) {
 	if !gp.stack.contains(ctx.SP) || ctx.SP-gp.stack.lo < preemptStack {
 		return // the thread is on another stack, or this one has no room
 	}
+	if lowPause && table.InBarrier(ctx.PC) {
+		return // a cycle must not begin between a write barrier and its store
+	}
 	if fn := table.Find(ctx.PC); fn.Valid() && !fn.Is(table.NoPreempt) && !inlinedFromRuntime(fn.SiteAt(ctx.PC)) {
 		plantCall(ctx, abi.FuncPCABIInternal(asyncPreempt))
 	}

@@ -92,6 +92,7 @@ type p struct {
 	busy   busyTime
 	stacks stackCache
 	marker marker
+	log    [ifLowPause]barrierLog
 	cache  allocCache
 }
 
@@ -235,6 +236,9 @@ func execute(gp *g) {
 	if atomic.Loadp(unsafe.Pointer(&gp.m)) != nil {
 		awaitDrop(gp)
 	}
+	if lowPause {
+		gp.scanFirst()
+	}
 	if gp.chores.any() {
 		doChores(gp)
 	}
@@ -315,7 +319,7 @@ func finishPark() {
 	mp := gp.m
 	if !mp.p.mustLookAround() && gp.lockedm == nil && gp.bubble == nil {
 		next := mp.p.take()
-		if next != nil && next.m == nil && next.lockedm == nil && !next.chores.any() {
+		if next != nil && next.m == nil && next.lockedm == nil && !next.chores.any() && !(lowPause && next.owesScan()) {
 			mp.p.tick++
 			mp.adopt(next)
 			goswitch(next)

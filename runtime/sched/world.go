@@ -46,6 +46,9 @@ func stopTheWorldFor(reason stopReason, fn func()) {
 				}
 				world.stopping.Store(false)
 				announce()
+				if lowPause {
+					scanOwnGoroutine()
+				}
 			})
 			releasem(mp)
 			KeepAlive(fn) // a collection scans this frame, and has to find what fn captured
@@ -68,6 +71,9 @@ func stopOthers() {
 //
 //go:noinline
 func gather(self *p) {
+	if lowPause && gatherBriskly(self) {
+		return
+	}
 	for wait := backoff(0); preemptOthers(self, wait >= backoffSpins); {
 		wait.step()
 	}
@@ -100,12 +106,18 @@ func pauseIfStopping() {
 	for world.stopping.Load() {
 		pp := getg().m.p
 		pp.active.Store(false)
+		if lowPause {
+			spinThroughStop()
+		}
 		for seen := atomic.Load(&world.events); world.stopping.Load(); seen = awaitEvent(seen) {
 			if errand := world.errand; errand != nil {
 				errand()
 			}
 		}
 		pp.active.Store(true)
+	}
+	if lowPause {
+		scanOwnGoroutine()
 	}
 }
 

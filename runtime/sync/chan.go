@@ -48,6 +48,9 @@ func (q *waitq) claim() *sudog {
 	for s := q.first; s != nil; s = q.first {
 		if q.remove(s); s.win() {
 			s.success = true
+			if lowPause {
+				s.g.scanFirst() // which may move its stack, and so s.elem
+			}
 			return s
 		}
 	}
@@ -99,13 +102,17 @@ func (c *hchan) slot(i uint) unsafe.Pointer {
 
 // move copies an element, unless the receiver discards it.
 func (c *hchan) move(to, from unsafe.Pointer) {
-	if to != nil {
+	if to != nil && lowPause && c.pointers {
+		movePointers(to, from, uintptr(c.elemsize))
+	} else if to != nil {
 		memmove(to, from, uintptr(c.elemsize))
 	}
 }
 
 func (c *hchan) zero(elem unsafe.Pointer) {
-	if elem != nil {
+	if elem != nil && lowPause && c.pointers {
+		memclrHasPointers(elem, uintptr(c.elemsize))
+	} else if elem != nil {
 		memclrNoHeapPointers(elem, uintptr(c.elemsize))
 	}
 }

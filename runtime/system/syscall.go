@@ -72,6 +72,9 @@ func exitsyscall() {
 	if !kept || world.stopping.Load() {
 		exitsyscallSlow(kept)
 	}
+	if lowPause {
+		gp.scanFirst()
+	}
 	gp.syscallsp = 0
 }
 

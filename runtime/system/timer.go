@@ -130,14 +130,26 @@ func (q *timerQueue) now() int64 {
 //go:noinline
 func markTimers(marker *heap.Marker) {
 	markQueue := func(q *timerQueue) {
+		if lowPause {
+			q.lock.lock()
+		}
 		for i := range q.heap.Len() {
 			node, _ := q.heap.At(i)
 			marker.Mark(addressOf(node))
 		}
+		if lowPause {
+			q.lock.unlock()
+		}
 	}
 	eachTimerQueue(markQueue)
+	if lowPause {
+		bubbleQueues.lock.lock()
+	}
 	for q := bubbleQueues.list; q != nil; q = q.next {
 		markQueue(q)
+	}
+	if lowPause {
+		bubbleQueues.lock.unlock()
 	}
 }
 
@@ -166,6 +178,9 @@ func (t *timer) set(when int64) {
 	if when != 0 && (t.channel == nil || t.receivers > 0) {
 		q.heap.Set(&t.node, t.when)
 	} else {
+		if lowPause && writeBarrier.enabled && t.node.Queued() {
+			shade(addressOf(t)) // the queue is a root, and has no barrier of its own
+		}
 		q.heap.Remove(&t.node)
 	}
 

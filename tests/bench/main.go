@@ -18,10 +18,11 @@ import (
 )
 
 var (
-	quick   = flag.Bool("quick", false, "one run of a quarter of the work: about a second a workload")
-	count   = flag.Int("count", 5, "runs of each build")
-	release = flag.String("release", "", "the Go `release`, 1.26 or 1.27 (default: the running one)")
-	onStock = flag.Bool("stock", false, "put stock Go in mote's place, to see the noise")
+	quick    = flag.Bool("quick", false, "one run of a quarter of the work: about a second a workload")
+	count    = flag.Int("count", 5, "runs of each build")
+	release  = flag.String("release", "", "the Go `release`, 1.26 or 1.27 (default: the running one)")
+	lowPause = flag.Bool("lowpause", false, "build with -lowpause")
+	onStock  = flag.Bool("stock", false, "put stock Go in mote's place, to see the noise")
 )
 
 // A workload builds itself with a toolchain if need be, and runs once.
@@ -61,6 +62,9 @@ func benchmark() error {
 		return err
 	}
 	mote := harness.Toolchain{Stock: *onStock}
+	if *lowPause {
+		mote = mote.With("-lowpause")
+	}
 	if mote.Release, err = harness.ParseRelease(*release); err != nil {
 		return err
 	}

@@ -62,8 +62,9 @@ func workloads(stock harness.Toolchain) (all []workload, err error) {
 		wholeProgram("gofmt/large", harness.Gofmt, noInput, filepath.Join(goroot, "src/net"), filepath.Join(goroot, "src/crypto")),
 		wholeProgram("gojq/small", harness.Gojq, packages, "{ImportPath, files: (.GoFiles | length)}"),
 		wholeProgram("gojq/large", harness.Gojq, packages, "--slurp", "[range(8) as $i | tostream | tojson] | group_by(length) | map(length)"),
-		workload{name: "study/httpserver", once: true, run: loadServer},
+		workload{name: "study/httpserver", once: true, run: plainLoad.run},
 	)
+	all = append(all, latencyStudies()...)
 	slices.SortStableFunc(all, func(a, b workload) int { return strings.Compare(class(a.name), class(b.name)) })
 	return all, nil
 }

@@ -31,6 +31,7 @@ var (
 	ci       = flag.Bool("ci", false, "run part 1 and the core packages of part 2")
 	counts   = flag.Bool("counts", false, "run stock Go on everything, so that the totals count exactly what it passes")
 	check    = flag.Bool("check", false, "build in mote's checking mode")
+	lowPause = flag.Bool("lowpause", false, "build with -lowpause")
 	onStock  = flag.Bool("stock", false, "put stock Go in mote's place, to test this program")
 	workers  = flag.Int("j", runtime.GOMAXPROCS(0), "how many tests to run at once")
 	limit    = flag.Duration("limit", time.Minute, "when a test file counts as hung; a package or program gets five times as long")
@@ -148,6 +149,9 @@ func settings() (chosen []part, toolchain harness.Toolchain, err error) {
 	toolchain = harness.Toolchain{Stock: *onStock}
 	if *check {
 		toolchain = toolchain.With("-check")
+	}
+	if *lowPause {
+		toolchain = toolchain.With("-lowpause")
 	}
 	toolchain.Release, err = harness.ParseRelease(*release)
 	return chosen, toolchain, err

@@ -36,7 +36,11 @@ func main() {
 		p.toolchain.Release, err = harness.ParseRelease(name)
 		return err
 	})
+	lowPause := flag.Bool("lowpause", false, "build with -lowpause")
 	flag.Parse()
+	if *lowPause {
+		p.toolchain = p.toolchain.With("-lowpause")
+	}
 	if flag.NArg() > 0 || p.each <= 0 || p.total <= 0 {
 		fmt.Fprintln(os.Stderr, "stress: it takes only flags, and durations above zero; see -help")
 		os.Exit(2)

@@ -23,6 +23,7 @@ type Func struct {
 	Code  []byte // without the padding that may follow it
 
 	TopFrame, SPWrite, Assembly bool
+	HasBarriers                 bool // it tests whether the write barrier is on
 
 	ArgsSize    int    // 0 if unknown
 	DeferReturn int    // offset of the call of deferreturn, or 0

@@ -49,14 +49,15 @@ const (
 
 // Variables that the linker reads or sets.
 const (
-	ZeroBase    = "runtime.zerobase"
-	Gates       = "runtime.gates"
-	OwnSyscalls = "runtime.ownSyscalls"
-	ModuleData  = "runtime.firstmoduledata"
-	Version     = "runtime.buildVersion"
-	ModuleInfo  = "runtime.modinfo"
-	GOROOT      = "runtime.defaultGOROOT"
-	FIPSInfo    = "go:fipsinfo"
+	ZeroBase     = "runtime.zerobase"
+	WriteBarrier = "runtime.writeBarrier"
+	Gates        = "runtime.gates"
+	OwnSyscalls  = "runtime.ownSyscalls"
+	ModuleData   = "runtime.firstmoduledata"
+	Version      = "runtime.buildVersion"
+	ModuleInfo   = "runtime.modinfo"
+	GOROOT       = "runtime.defaultGOROOT"
+	FIPSInfo     = "go:fipsinfo"
 
 	// TableVariable starts the names of those in runtime/goroutine/table/image.go.
 	TableVariable      = Subsystems + "goroutine/table."

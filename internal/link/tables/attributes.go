@@ -78,13 +78,13 @@ func funcAttributes(f *funcs.Func) uint8 {
 
 // whollyUnsafe reports whether the compiler forbids preemption throughout a function's body, as
 // in nosplit and runtime code. Prologues have marks of their own, so it looks at the body's end.
+// A write barrier may lie there too, but the table of those covers all that is unsafe in such a function.
 func whollyUnsafe(f *funcs.Func) bool {
-	const unsafePoint = -2
 	frame, end := frameSize(f), 0
 	for _, run := range f.SPDelta {
 		if run.Value == frame {
 			end = run.End
 		}
 	}
-	return f.Unsafe.At(end-1) == unsafePoint
+	return f.Unsafe.At(end-1) == unsafePoint && !f.HasBarriers
 }

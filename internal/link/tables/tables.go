@@ -77,6 +77,7 @@ func Build(in *Input, opts Options) *Tables {
 		t.add("itabs", t.itabs)
 		t.add("typelinks", t.typelinks)
 		t.add("roots", func() ([]byte, int) { return encodeRoots(in.Variables) })
+		t.add("barriers", t.barriers)
 	})
 	index := t.addRecords(f.batches)
 	t.add("funcIndex", func() ([]byte, int) { return index, len(index) / 8 })

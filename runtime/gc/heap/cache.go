@@ -40,7 +40,11 @@ func (c *Cache) Take(class Class, slotSize uintptr, t *Type) uintptr {
 	p := c.Runs[class].Take(slotSize)
 	if p != 0 && t != nil {
 		slot := &c.typeSlots[(class-firstMedium)/2]
-		*(**Type)(unsafe.Add(nil, *slot)) = t
+		if Concurrent {
+			*wordAt(*slot) = uintptr(unsafe.Pointer(t)) // a write barrier would keep alive whatever stale word was here
+		} else {
+			*(**Type)(unsafe.Add(nil, *slot)) = t
+		}
 		*slot += wordSize
 	}
 	return p
@@ -74,6 +78,9 @@ func (h *Heap) takePartial(class Class) *block {
 			return nil
 		}
 		if b := linux.At[block](head); atomic.CompareAndSwapUintptr(&h.partial[class], head, b.next) {
+			if Concurrent {
+				h.readmit(b)
+			}
 			return b
 		}
 	}
@@ -102,6 +109,9 @@ func (c *Cache) openRun(b *block, dirty bool) bool {
 func (b *block) nextSlot(slot uint32, marked bool) uint32 {
 	for ; slot < b.slots; slot += 64 - slot%64 {
 		wanted := *b.markWord(slot)
+		if Concurrent {
+			wanted = b.survivors()[slot%maxSlots/64]
+		}
 		if !marked {
 			wanted = ^wanted
 		}
@@ -130,7 +140,8 @@ func (h *Heap) AllocLarge(c *Cache, size uintptr) Span {
 // SetType says where a large object's pointers are, once it is zeroed.
 func (h *Heap) SetType(object uintptr, t *Type) {
 	b := h.blockOf(object) // It is never on a list, so next can be its array of one type.
-	b.pointers, b.types, b.next = byType, uintptr(unsafe.Pointer(&b.next)), uintptr(unsafe.Pointer(t))
+	b.types, b.next = uintptr(unsafe.Pointer(&b.next)), uintptr(unsafe.Pointer(t))
+	b.pointers = byType // last, as a concurrent marker may be looking
 }
 
 // Flush takes back a cache's runs and pages, ahead of a collection. Stopped.

@@ -93,6 +93,9 @@ func (h *Heap) passOver(end uintptr) int {
 		// Marking looks up any pointer into the range. So either the chunk's bookkeeping is ours, or nothing may live in its pages.
 		result := linux.Map(uintptr(unsafe.Pointer(h.chunkOf(h.chunks*chunkPages))), unsafe.Sizeof(chunk{}))
 		if result == -linux.EEXIST {
+			if Concurrent {
+				h.disown(h.chunks)
+			}
 			result = linux.Reserve(h.base+h.chunks*chunkBytes, chunkBytes)
 		}
 		if result < 0 {

@@ -50,6 +50,8 @@ type Heap struct {
 	discardWorks bool
 	Survivors    *Census // if set, Sweep fills it in
 
+	concurrent [ifConcurrent]cycle
+
 	index   index
 	partial [classCount]uintptr // addresses of swept blocks with free slots, linked by next
 }
@@ -65,8 +67,9 @@ func (h *Heap) Contains(p uintptr) bool { return p-h.base < h.mapped }
 
 // A chunk describes 1,024 pages. Its size is whole pages, so that the bookkeeping can be mapped a chunk at a time.
 type chunk struct {
-	owners [chunkPages]uint32 // for each page its block, as a distance below base in blocks; 0 if there is none
-	blocks [chunkPages]block  // by first page
+	owners [chunkPages]uint32                // for each page its block, as a distance below base in blocks; 0 if there is none
+	_      [ifConcurrent * 2 * PageSize]byte // keeps that distance whole, as blocks are larger then
+	blocks [chunkPages]block                 // by first page
 }
 
 func (h *Heap) chunkOf(page uintptr) *chunk {
@@ -81,12 +84,14 @@ type block struct {
 	reciprocal uint32 // 2³² / slotSize, rounded up; 0 in a large object
 	slots      uint32
 	marks      [maxSlots / 64]uint64
+	kept       [ifConcurrent]slotBits // see concurrent.go
 
 	types  uintptr // if pointers is byType, the address of a *Type for each slot
 	next   uintptr // the next partial block of the class; a large object's *Type
 	pages  uintptr
 	cursor uint32 // the slots below it are in use, or in a cache's run
 	class  Class
+	era    uint8 // see concurrent.go
 }
 
 // byType stands for a layout that differs from slot to slot.
@@ -124,6 +129,9 @@ func (h *Heap) descriptor(page uintptr) *block { return &h.chunkOf(page).blocks[
 func (h *Heap) newBlock(page, pages uintptr, class Class, slotSize uintptr, pointers uint64) *block {
 	b := h.descriptor(page)
 	b.start, b.pages, b.class, b.slotSize, b.pointers = h.base+page*PageSize, pages, class, slotSize, pointers
+	if Concurrent {
+		h.admit(b)
+	}
 	h.setOwner(b, uint32((h.base-uintptr(unsafe.Pointer(b)))/unsafe.Sizeof(block{})))
 	return b
 }
@@ -163,6 +171,9 @@ func (h *Heap) Find(p uintptr) (object, size uintptr) {
 // Allocated reports whether p points into an object in use, as opposed to a free slot whose stale
 // contents must not be followed. Stopped, after Flush and before ClearMarks.
 func (h *Heap) Allocated(p uintptr) bool {
+	if Concurrent {
+		return h.allocatedNow(p)
+	}
 	if !h.isInUse(p) || h.ownerOf(p) == 0 { // p is any number, and some pages have no bookkeeping
 		return false
 	}
@@ -174,7 +185,7 @@ func (h *Heap) Allocated(p uintptr) bool {
 // Marked reports whether marking reached the object around p, which must be in one.
 func (h *Heap) Marked(p uintptr) bool {
 	b := h.blockOf(p)
-	return b.marked(b.slotOf(p))
+	return b.marked(b.slotOf(p)) || Concurrent && !h.judges(b)
 }
 
 // A Type is the start of the compiler's type descriptor. An object is an array of its type.

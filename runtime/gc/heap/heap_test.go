@@ -171,6 +171,10 @@ func (m *model) checkAllocated() {
 
 // collect marks from random roots with two markers at once, which have first split the work between them.
 func (m *model) collect() {
+	if Concurrent {
+		m.collectInSteps()
+		return
+	}
 	m.checkAllocated()
 	m.heap.ClearMarks()
 	var markers [2]Marker
@@ -241,6 +245,9 @@ func TestEagerHeapPassesOverToAHugePage(t *testing.T) {
 }
 
 func TestEmptyHeapGivesEverythingBack(t *testing.T) {
+	if Concurrent {
+		t.Skip("it sweeps in one go")
+	}
 	m := newModel(t, 1)
 	for range 3000 {
 		m.allocate()

@@ -32,6 +32,9 @@ func (g *group) take(mask uint64) {
 	g.used, g.dirty, g.resting, g.stale = g.used|mask, g.dirty|mask, g.resting&^mask, g.stale&^mask
 }
 
+// age is called once in each sweep.
+func (g *group) age() { g.refused, g.stale, g.resting = 0, g.resting, g.dirty&^g.used }
+
 // pages returns those of a kind.
 func (g *group) pages(k kind) uint64 {
 	releasable := g.dirty &^ g.used &^ g.refused
@@ -130,8 +133,7 @@ func (x *index) refresh(node, pages uintptr) {
 	switch {
 	case x.node(node).counts[dirty] == 0:
 	case node >= x.capacity:
-		g := x.group(node - x.capacity)
-		g.refused, g.stale, g.resting = 0, g.resting, g.dirty&^g.used
+		x.group(node - x.capacity).age()
 		x.summarise(node - x.capacity)
 	default:
 		x.refresh(2*node, pages/2)

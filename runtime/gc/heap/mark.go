@@ -32,6 +32,7 @@ const typedRange = 1
 type Marker struct {
 	heap     *Heap
 	parallel bool
+	Credit   int32 // in concurrent mode, about how many more bytes Drain may scan
 	stack    vec.Vec[Work]
 	in, out  uint // the queue holds [out, in)
 	queue    [prefetchDepth]Work
@@ -134,6 +135,11 @@ func (m *Marker) Drain(hungry *uint32) bool {
 		}
 		m.stack.Reserve(scanBatch * MaxSmall / wordSize) // scan takes only small objects from the queue
 		m.scan(Work{}, scanBatch)
+		if Concurrent {
+			if m.Credit, start = m.Credit-int32(m.out-start)*itemCost, m.out; m.Credit <= 0 {
+				return false
+			}
+		}
 		if m.out-start >= scanBatch && atomic.LoadUint32(hungry) != 0 && m.stack.Len() > 1 {
 			return false
 		}
@@ -146,6 +152,9 @@ func (m *Marker) scanTyped(start, end uintptr) {
 		middle := start + (end-start)/2&^(wordSize-1)
 		m.stack.Push(Work{middle | typedRange, uint64(end)})
 		end = middle
+	}
+	if Concurrent {
+		m.Credit -= int32(end - start)
 	}
 	b := m.heap.blockOf(start)
 	m.Mark(uintptr(unsafe.Pointer(b.typeOf(b.slotOf(start))))) // reflect makes types on the heap

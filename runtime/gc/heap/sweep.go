@@ -15,38 +15,48 @@ type Survivors struct {
 }
 
 // Sweep ends a collection. Stopped.
-func (h *Heap) Sweep() (live Survivors) {
+func (h *Heap) Sweep() Survivors {
+	var s sweeper
+	s.begin(h, &h.partial)
+	h.eachBlock(func(b *block) { h.sweep(&s, b) })
+	h.index.refresh(1, h.index.capacity*groupPages)
+	return s.live
+}
+
+// A sweeper makes the lists of partial blocks. It keeps them in address order, which lets high pages drain.
+type sweeper struct {
+	live  Survivors
+	tails [classCount]*uintptr
+}
+
+func (s *sweeper) begin(h *Heap, lists *[classCount]uintptr) {
 	if h.Survivors != nil {
 		*h.Survivors = Census{}
 	}
-	var tails [classCount]*uintptr // lists are kept in address order, which lets high pages drain
 	for class := range classCount {
-		tails[class] = &h.partial[class]
+		lists[class], s.tails[class] = 0, &lists[class]
 	}
-	h.eachBlock(func(b *block) {
-		marked := b.markCount()
-		if marked == 0 {
-			h.free(b)
-			return
-		}
-		bytes := uint64(marked) * uint64(b.slotSize)
-		if live.Bytes += bytes; h.Survivors != nil {
-			h.Survivors.count(b.class, b.slotSize, uint64(marked))
-		}
-		if b.pointers != 0 {
-			live.ScanBytes += bytes
-		}
-		b.cursor = 0
-		if marked < b.slots {
-			*tails[b.class] = uintptr(unsafe.Pointer(b))
-			tails[b.class] = &b.next
-		}
-	})
-	for _, tail := range &tails {
-		*tail = 0
+}
+
+func (h *Heap) sweep(s *sweeper, b *block) {
+	marked := b.markCount()
+	if marked == 0 {
+		h.free(b)
+		return
 	}
-	h.index.refresh(1, h.index.capacity*groupPages)
-	return live
+	bytes := uint64(marked) * uint64(b.slotSize)
+	if s.live.Bytes += bytes; h.Survivors != nil {
+		h.Survivors.count(b.class, b.slotSize, uint64(marked))
+	}
+	if b.pointers != 0 {
+		s.live.ScanBytes += bytes
+	}
+	b.cursor = 0
+	if marked < b.slots {
+		tail := &s.tails[b.class]
+		**tail = uintptr(unsafe.Pointer(b))
+		b.next, *tail = 0, &b.next
+	}
 }
 
 func (b *block) markCount() (n uint32) {

@@ -12,6 +12,9 @@ const maxPoison = 1 << 20
 // that was freed earlier or that points to an unmarked one, or else 0. Stopped.
 func (h *Heap) Verify() (bad uintptr) {
 	h.eachBlock(func(b *block) {
+		if Concurrent && !h.judges(b) {
+			return
+		}
 		for slot := range b.slots {
 			object := b.objectAt(slot)
 			switch {

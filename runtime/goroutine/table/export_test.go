@@ -11,6 +11,9 @@ var Variables = map[string]unsafe.Pointer{
 	"imageStart": unsafe.Pointer(&imageStart), "imageEnd": unsafe.Pointer(&imageEnd), "buildID": unsafe.Pointer(&buildID),
 }
 
+// Barriers is one more, which only a -lowpause build has.
+var Barriers = unsafe.Pointer(&barriers)
+
 // At turns an address into a pointer.
 var At = at
 

@@ -85,6 +85,8 @@ const (
 	ParentRow    Order = 1
 	RootWords    Order = 5
 	RootRepeats  Order = 0
+	BarrierSize  Order = 5
+	BarrierGap   Order = 7
 )
 
 // GroupSize is the number of functions that share an entry of the index.

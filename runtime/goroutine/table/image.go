@@ -19,6 +19,7 @@ var (
 	typelinks = list{addr: unset}
 	itabs     = list{addr: unset}
 	roots     = list{addr: unset}
+	barriers  = list{addr: unset} // pairs: where a group's first barrier starts, its first bit in the lengths that follow the list
 
 	sources uint32 = unset // records of inlined functions
 	files   uint32 = unset
@@ -62,6 +63,20 @@ func (l list) floor(key uintptr) (found, value uintptr) {
 		}
 	}
 	return uint32At(pair), uint32At(pair + 4)
+}
+
+// InBarrier reports whether pc lies between the test of a write barrier and the end of the stores that it guards.
+func InBarrier(pc uintptr) bool {
+	if pc >= uintptr(textEnd) {
+		return false
+	}
+	next, bit := barriers.floor(pc)
+	for c := cursorAt(uintptr(barriers.addr+8*barriers.count)) + cursor(bit); next <= pc; next += c.number(BarrierGap) {
+		if next += c.number(BarrierSize); pc < next {
+			return true
+		}
+	}
+	return false
 }
 
 // FindItab returns the itab that the linker made for an interface and a type, or 0.

@@ -95,7 +95,7 @@ func (t Toolchain) arguments(verb string, args []string) []string {
 			all = append(all, "-tags=motecheck")
 		case t.Stock && flag == "-strip":
 			all = append(all, "-ldflags=-s -w")
-		case t.Stock && (flag == "-debug" || flag == "-lean" || flag == Unpruned):
+		case t.Stock && (flag == "-debug" || flag == "-lean" || flag == "-lowpause" || flag == Unpruned):
 		default:
 			all = append(all, flag)
 		}

@@ -38,6 +38,11 @@ func TestStaticExecutable(t *testing.T) {
 			}
 		}
 		symbols, _ := file.Symbols()
+		for _, s := range symbols { // perf would give such a name to the code at that offset in the file
+			if elf.ST_TYPE(s.Info) == elf.STT_OBJECT && s.Size > 0 && file.Sections[s.Section].Type == elf.SHT_NOBITS {
+				t.Fatalf("%s is an object with no bytes in the file", s.Name)
+			}
+		}
 		_, noDWARF := file.DWARF()
 		if debug := slices.Contains(toolchain.Flags, "-debug"); (len(symbols) > 0) != debug || (noDWARF == nil) != debug {
 			t.Errorf("%v: %d symbols, and of DWARF: %v", toolchain.Flags, len(symbols), noDWARF)

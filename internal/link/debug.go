@@ -83,7 +83,8 @@ func (l *linker) addSymbolTable(symbols []*object.Symbol) {
 			continue
 		} else if s.Kind == object.Code {
 			kind = elf.STT_FUNC
-		} else if s.Kind == object.Marker {
+		} else if s.Kind == object.Marker || l.fileVariablesEnd <= s.Addr && s.Addr < l.variablesEnd {
+			// Perf would find an object at the offset in the file that its address implies. For one that starts as zero, code lies there.
 			kind = elf.STT_NOTYPE
 		}
 		entry := elf.Sym64{Name: uint32(len(names)), Shndx: sectionOf(loaded, s), Value: s.Addr, Size: uint64(s.Size)}

@@ -21,7 +21,8 @@ type callSite struct {
 	frameSize    uintptr
 	kind         table.Kind
 	last         bool // no caller can be found
-	notInlined   bool // known to be outside inlined code; see eachCall
+	hasCall      bool
+	call         table.Site // the one that returns to pc, once sourceAt has looked it up
 	locals, args pointerMap
 	objects      table.Objects
 
@@ -49,17 +50,25 @@ func siteAt(pc uintptr, scratch *callSite, remember bool) *callSite {
 	return nil
 }
 
+func siteBucket(pc uintptr) *atomic.Uintptr { return &callSites[(pc^pc>>12)%uintptr(len(callSites))] }
+
+// knownSite returns nil unless the site is in the cache.
+func knownSite(pc uintptr) (site *callSite) {
+	if decodedSites == uncachedSites {
+		for site = (*callSite)(pointerAt(siteBucket(pc).Load())); site != nil && site.pc != pc; {
+			site = site.next
+		}
+	}
+	return site
+}
+
 //go:noinline
 func cachedSite(pc uintptr, scratch *callSite, remember bool) *callSite {
-	bucket := &callSites[(pc^pc>>12)%uintptr(len(callSites))]
+	if site := knownSite(pc); site != nil {
+		return site
+	}
 	warm := decodedSites == uncachedSites
-	if warm {
-		for site := (*callSite)(pointerAt(bucket.Load())); site != nil; site = site.next {
-			if site.pc == pc {
-				return site
-			}
-		}
-	} else {
+	if !warm {
 		decodedSites = min(decodedSites+1, uncachedSites)
 	}
 	if !scratch.decode(pc) {
@@ -69,7 +78,7 @@ func cachedSite(pc uintptr, scratch *callSite, remember bool) *callSite {
 	if !warm || !remember || persistent.lock.held != 0 {
 		return (*callSite)(noescape(unsafe.Pointer(scratch)))
 	}
-	site := persistentNew[callSite]()
+	site, bucket := persistentNew[callSite](), siteBucket(pc)
 	*site = *scratch
 	site.next = (*callSite)(pointerAt(bucket.Load()))
 	bucket.Store(addressOf(site)) // a site that this displaces is decoded again
@@ -90,6 +99,18 @@ func (site *callSite) decode(pc uintptr) bool {
 		site.decodeDefers()
 	}
 	return true
+}
+
+// sourceAt describes an address in the site's function. Threads that race to note the call store the same.
+func (site *callSite) sourceAt(pc uintptr) table.Site {
+	if pc != site.pc-1 {
+		return site.fn.SiteAt(pc)
+	}
+	if !site.hasCall {
+		site.call = site.fn.SiteAt(pc)
+		site.hasCall = true
+	}
+	return site.call
 }
 
 //go:noinline

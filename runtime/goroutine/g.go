@@ -49,8 +49,7 @@ type g struct {
 	condWaiter condWaiter    // its place in the queue of a sync.Cond
 	selectDone atomic.Uint32 // claimed by whoever wakes a select
 
-	listed  bool  // in allgs
-	wakeUps uint8 // counts them, in a program that samples their latency
+	listed bool // in allgs
 
 	resumeOpenDefers bool // deferreturn was entered by a recovery; see gopanic
 	paniconfault     bool
@@ -72,7 +71,7 @@ type g struct {
 type chores struct {
 	profile atomic.Uint32 // its stack is owed to a goroutine profile
 	stack   bool          // it has none yet; see newproc1
-	latency bool
+	latency uint8         // its wait for a P is being timed, and stands for this many samples
 	_       [2]bool
 }
 

@@ -157,17 +157,11 @@ func (f *frame) sourcePC() uintptr {
 // function itself, until visit returns false. It reports whether it got to the end.
 func (f *frame) eachCall(visit func(pc uintptr, kind table.Kind) bool) bool {
 	pc := f.sourcePC()
-	if !f.site.notInlined || pc == f.pc { // the flag speaks only of the call before f.pc
-		source := f.site.fn.SiteAt(pc)
-		if !source.Inlined() && pc != f.pc {
-			f.site.notInlined = true
+	for source := f.site.sourceAt(pc); source.Inlined(); pc = source.PC() {
+		if !visit(pc, source.Kind()) {
+			return false
 		}
-		for ; source.Inlined(); pc = source.PC() {
-			if !visit(pc, source.Kind()) {
-				return false
-			}
-			source = source.Parent()
-		}
+		source = source.Parent()
 	}
 	return visit(pc, f.site.kind)
 }

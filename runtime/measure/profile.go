@@ -76,7 +76,12 @@ func withCallers(skip int, fn func(pcs []uintptr)) {
 }
 
 // sourceOf describes an address that Callers gave.
-func sourceOf(pc uintptr) table.Site { return table.Find(pc - 1).SiteAt(pc - 1) }
+func sourceOf(pc uintptr) table.Site {
+	if site := knownSite(pc); site != nil && site.fn.Entry() != pc {
+		return site.sourceAt(pc - 1)
+	}
+	return table.Find(pc - 1).SiteAt(pc - 1)
+}
 
 // A stackTable has a tally for each call stack and size. Its entries are permanent, and outside the heap.
 type stackTable[Tally any] struct {

@@ -22,10 +22,10 @@ func timeBound(bucket int) uint64 {
 	return uint64(4+bucket%4) << (5 + bucket/4)
 }
 
-func (h *timeHistogram) add(nanoseconds int64) {
+func (h *timeHistogram) add(nanoseconds int64, count uint8) {
 	units := uint64(max(nanoseconds, 0)) >> 6
 	doublings := max(sys.Len64(units)-3, 0)
-	h[min(1+4*doublings+int(units>>doublings), len(h)-1)].Add(1)
+	h[min(1+4*doublings+int(units>>doublings), len(h)-1)].Add(int64(count))
 }
 
 var times struct {
@@ -43,27 +43,45 @@ func beginMeasuring() {
 	}
 }
 
-// latencySampling is how many of a goroutine's waits for a P go to each one that is timed, as in stock Go.
-const latencySampling = 8
+// A latencySampler picks the waits for a P that are timed: one in latencySampling, as in stock Go. On a thread that wakes
+// goroutines so fast that the clock would slow it, it picks fewer, and each counts for more.
+type latencySampler struct {
+	skip   int32 // wake-ups until the next
+	rarity uint8 // that one counts 1<<rarity times
+	last   int64
+}
+
+const (
+	latencySampling = 8
+	mostRarity      = 5
+
+	// Timing a wait takes about a hundredth of this.
+	leastLatencyGap = 8 * microsecond
+)
 
 //go:noinline
 func sampleLatency(gp *g) {
-	if gp.wakeUps++; (gp.wakeUps+uint8(gp.goid))%latencySampling == 0 {
-		gp.readySince, gp.chores.latency = nanotime(), true
+	s, now := &getg().m.latencies, nanotime()
+	gp.readySince, gp.chores.latency = now, 1<<s.rarity
+	if gap := now - s.last; gap < leastLatencyGap {
+		s.rarity = min(s.rarity+1, mostRarity)
+	} else if gap > 4*leastLatencyGap {
+		s.rarity = 0
 	}
+	s.last, s.skip = now, int32(cheaprandn(2*latencySampling<<s.rarity-1)) // at random, or a cycle of goroutines might always show the same one
 }
 
 //go:noinline
 func endLatency(gp *g) {
-	times.latencies.add(nanotime() - gp.readySince)
-	gp.chores.latency = false
+	times.latencies.add(nanotime()-gp.readySince, gp.chores.latency)
+	gp.chores.latency = 0
 }
 
 //go:noinline
 func timeStop(reason stopReason, fn func()) {
 	start := nanotime()
 	stopOthers()
-	times.stopping[reason].add(nanotime() - start)
+	times.stopping[reason].add(nanotime()-start, 1)
 	if reason == collection {
 		catchUpCPU(false)
 	}
@@ -71,7 +89,7 @@ func timeStop(reason stopReason, fn func()) {
 	if reason == collection {
 		catchUpCPU(true)
 	}
-	times.paused[reason].add(nanotime() - start)
+	times.paused[reason].add(nanotime()-start, 1)
 }
 
 //go:noinline

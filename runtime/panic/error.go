@@ -16,7 +16,6 @@ import (
 	"internal/runtime/sys"
 	"unsafe"
 
-	"github.com/mote/mote/runtime/goroutine/table"
 	"github.com/mote/mote/runtime/lang/digits"
 )
 
@@ -211,7 +210,8 @@ func panicBounds()
 
 // panicBounds64 finds the operands through the compiler's note on the call that returns to pc.
 func panicBounds64(pc uintptr, registers *[16]int64) {
-	code, signed, xInRegister, yInRegister, x, y := abi.BoundsDecode(table.Find(pc).Bounds(pc - 1))
+	var scratch callSite
+	code, signed, xInRegister, yInRegister, x, y := abi.BoundsDecode(siteAt(pc, &scratch, true).fn.Bounds(pc - 1))
 	if xInRegister {
 		x = int(registers[x&15])
 	}

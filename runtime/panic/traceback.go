@@ -89,16 +89,12 @@ func printStack(gp *g, show detail) {
 // printCalls prints the calls numbered from first up to end, and returns how many there are in all.
 func printCalls(gp *g, show detail, first, end int) (count int) {
 	f := frame{withWrappers: show&showRuntime != 0}
-	var source table.Site
-	var sourcePC uintptr
 	f.startAtTop(gp)
 	if crash.signal != nil && crash.signal.SP == f.sp {
 		f.callee = table.Sigpanic // the signal stopped it there, so pc is no return address
 	}
 	f.eachVisibleCall(func(pc uintptr, kind table.Kind) bool {
-		if pc != sourcePC { // a stack that overflowed has millions of frames, mostly alike
-			source, sourcePC = f.site.fn.SiteAt(pc), pc
-		}
+		source := f.site.sourceAt(pc)
 		// Of the runtime's calls only a panic shows, and not at the top, where its message stands for it.
 		if show&showRuntime == 0 && source.Hidden() && (kind != table.Gopanic || count == 0) {
 			return true

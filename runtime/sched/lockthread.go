@@ -58,11 +58,23 @@ func stopTakingTurns() { startThreads() }
 
 // UnlockOSThread undoes one call of LockOSThread, if there was one.
 //
-//go:noinline
 //go:nosplit
 func UnlockOSThread() {
 	unlockThread(&getg().m.lockedExt)
-	if !spare.settled && spare.m != nil && getg().m.lockedExt == 0 && !spare.kept {
+	unlessSettled(dropNeedlessSpare)
+}
+
+// unlessSettled is what lets UnlockOSThread be inlined: the compiler counts the call of a parameter as cheap.
+func unlessSettled(fn func()) {
+	if !spare.settled {
+		fn()
+	}
+}
+
+//go:nosplit
+//go:noinline
+func dropNeedlessSpare() {
+	if spare.m != nil && getg().m.lockedExt == 0 && !spare.kept {
 		systemstack(dismissSpare)
 	}
 }
@@ -70,8 +82,9 @@ func UnlockOSThread() {
 //go:nosplit
 func lockThread(count *uint32) {
 	gp := getg()
+	mp := gp.m
 	*count++
-	gp.lockedm, gp.m.lockedg = gp.m, gp
+	gp.lockedm, mp.lockedg = mp, gp
 }
 
 //go:nosplit
@@ -80,8 +93,8 @@ func unlockThread(count *uint32) {
 	if *count != 0 {
 		*count--
 	}
-	if gp.m.lockedExt == 0 && gp.m.lockedInt == 0 {
-		gp.lockedm, gp.m.lockedg = nil, nil
+	if mp := gp.m; mp.lockedExt|mp.lockedInt == 0 {
+		gp.lockedm, mp.lockedg = nil, nil
 	}
 }
 

@@ -35,6 +35,7 @@ type m struct {
 	picked     *g   // chosen on a goroutine's stack, for the system stack to run
 	searching  bool // counted in sched.searching
 	collisions collisions
+	latencies  latencySampler
 	lastPoll   int64             // equals poller.lastPoll if this M was the last to poll
 	nextp      atomic.Pointer[p] // handed to it while it sleeps
 	wakeup     note
@@ -258,7 +259,7 @@ func doChores(gp *g) {
 	if gp.chores.stack {
 		gp.takeFirstStack(getg().m.p)
 	}
-	if gp.chores.latency {
+	if gp.chores.latency != 0 {
 		endLatency(gp)
 	}
 }
@@ -360,7 +361,10 @@ func makeRunnable(gp *g) {
 // noteRunnable is called before gp joins a queue.
 func (gp *g) noteRunnable() {
 	if hasMetrics {
-		sampleLatency(gp)
+		s := &getg().m.latencies
+		if s.skip--; s.skip < 0 {
+			sampleLatency(gp)
+		}
 	}
 }
 

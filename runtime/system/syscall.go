@@ -108,14 +108,40 @@ func returnWithoutP(gp *g) {
 	case pp != nil:
 		mp.acquirep(pp)
 		execute(gp)
-	case mp.lockedg == nil:
+	case mp.lockedg == nil && !mp.relieveCaller():
 		mp.sleepIdle()
 	}
 	schedule()
 }
 
-// retake takes a P from the M that is in a system call, and reports whether it was still there. If from is not nil, it has to be that M.
+// relieveCaller takes the P of an M that stays in one system call while it watches. That saves the monitor from
+// waking a thread for the P, just after this one has gone to sleep.
+func (mp *m) relieveCaller() bool {
+	const mostTries = 4 // each costs a cache miss
+	ps := allPs()
+	for i, first := 0, int(cheaprandn(uint32(len(ps)))); i < min(len(ps), mostTries); i++ {
+		if pp := ps[(first+i)%len(ps)]; pp.inSyscall.Load() != 0 {
+			calls := atomic.Load(&pp.syscalls)
+			if spin(staleTicks); atomic.Load(&pp.syscalls) == calls && pp.takeFromCaller(nil) {
+				mp.acquirep(pp)
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// retake finds another use for a P whose M is in a system call, and reports whether it was still there.
 func (pp *p) retake(from *m) bool {
+	taken := pp.takeFromCaller(from)
+	if taken {
+		handoffp(pp)
+	}
+	return taken
+}
+
+// takeFromCaller takes the P only from the given M, unless that is nil.
+func (pp *p) takeFromCaller(from *m) bool {
 	sched.lock.lock()
 	owner := pp.inSyscall.Load()
 	taken := owner != 0 && (from == nil || owner == addressOf(from)) && pp.inSyscall.CompareAndSwap(owner, 0)
@@ -124,8 +150,5 @@ func (pp *p) retake(from *m) bool {
 		pp.detach()
 	}
 	sched.lock.unlock()
-	if taken {
-		handoffp(pp)
-	}
 	return taken
 }

@@ -202,7 +202,7 @@ var _ = scale("deep-stacks", 400, func(count int) int {
 })
 
 // This suits the rest between requested collections worst: each is short, and another goroutine wants to run.
-var _ = scale("gc-loop", 100, func(count int) int {
+var _ = scale("gc-loop", 300, func(count int) int {
 	var stop atomic.Bool
 	var wg sync.WaitGroup
 	wg.Go(func() {

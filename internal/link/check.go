@@ -63,15 +63,20 @@ func (l *linker) callsDirectly(function *object.Symbol) bool {
 
 // doubtfulReferences returns the few that need a closer look.
 func (l *linker) doubtfulReferences() []reference {
-	var refused []*object.Symbol
+	var doubtful []*object.Symbol
 	for _, name := range linkname.Refused() {
-		refused = append(refused, l.program.Lookup(name, object.ABI0), l.program.Func(name))
+		doubtful = append(doubtful, l.program.Lookup(name, object.ABI0), l.program.Func(name))
 	}
-	refused = slices.DeleteFunc(refused, func(s *object.Symbol) bool { return s == nil || !s.Live })
+	doubtful = slices.DeleteFunc(doubtful, func(s *object.Symbol) bool { return s == nil || !s.Live })
+	for _, s := range l.live {
+		if s.Kind == object.Undefined {
+			doubtful = append(doubtful, s)
+		}
+	}
 	return slices.Concat(parallel.Batches(l.live, func(symbols []*object.Symbol) (found []reference) {
 		for _, s := range symbols {
 			for _, r := range s.Relocs() {
-				if r.Width != 0 && (!canRelocate(r) || r.Target != nil && r.Target.Kind == object.Undefined || slices.Contains(refused, r.Target)) {
+				if r.Width != 0 && (!canRelocate(r) || slices.Contains(doubtful, r.Target)) {
 					found = append(found, reference{s, r})
 				}
 			}

@@ -26,9 +26,9 @@ const (
 	noteAlign      = 4
 )
 
-// An elfFile is the output, as pieces in order.
+// An elfFile is the output.
 type elfFile struct {
-	pieces [][]byte
+	pieces [][]byte // that follow the constants, in order
 	size   uint64
 
 	sections []section
@@ -47,12 +47,27 @@ func (f *elfFile) add(piece []byte, align uint64) uint64 {
 	return offset
 }
 
-func (f *elfFile) writeTo(w io.Writer) error {
-	buffered := bufio.NewWriterSize(w, 1<<16)
-	for _, piece := range f.pieces {
+// writeCode writes the greater part of the file, which is final before the tables are.
+func (l *linker) writeCode() error {
+	_, err := l.out.WriteAt(l.executable.bytes, int64(l.executable.offset))
+	return err
+}
+
+// writeRest leaves a hole between the segments, if they do not meet.
+func (l *linker) writeRest() error {
+	if _, err := l.out.WriteAt(l.writable.bytes, 0); err != nil {
+		return err
+	}
+	buffered := bufio.NewWriterSize(io.NewOffsetWriter(l.out, int64(l.codeAndConstantsEnd())), 1<<16)
+	for _, piece := range l.file.pieces {
 		buffered.Write(piece) // an error stays, for Flush
 	}
 	return buffered.Flush()
+}
+
+// codeAndConstantsEnd is an offset in the file.
+func (l *linker) codeAndConstantsEnd() uint64 {
+	return l.executable.offset + uint64(len(l.executable.bytes))
 }
 
 // encode returns the bytes of ELF structures, for which encoding cannot fail.
@@ -121,9 +136,7 @@ func (l *linker) loadedSections() []section {
 
 func (l *linker) addHeaders() error {
 	f := &l.file
-	f.add(l.writable.bytes, 1)
-	f.add(make([]byte, l.executable.offset-f.size), 1)
-	f.add(l.executable.bytes, 1)
+	f.size = l.codeAndConstantsEnd()
 	for _, part := range l.tables.Parts {
 		f.add(part.Bytes, 1)
 	}

@@ -175,13 +175,9 @@ func (p *placer) placeOne(s *object.Symbol) {
 
 func (l *linker) layOut() error {
 	p := placer{linker: l, members: map[*known.Range][]*object.Symbol{}}
-	l.program.Sort(l.live)
-	for _, s := range l.live {
-		if r := rangeOf(s); r != nil && s != l.buildInfo {
-			if s.Kind == object.Code && s.Size == 0 { // the tables find a function by its address
-				s.SetData([]byte{byte(x86.Trap)})
-			}
-			s.Align, p.members[r] = l.alignment(s), append(p.members[r], s)
+	for _, members := range parallel.Batches(l.live, l.sortIntoRanges) {
+		for r, symbols := range members {
+			p.members[r] = append(p.members[r], symbols...)
 		}
 	}
 	ranges := slices.Collect(maps.Keys(p.members))
@@ -194,6 +190,20 @@ func (l *linker) layOut() error {
 		return errTooLarge
 	}
 	return nil
+}
+
+// sortIntoRanges also settles the symbols' alignments.
+func (l *linker) sortIntoRanges(symbols []*object.Symbol) map[*known.Range][]*object.Symbol {
+	members := map[*known.Range][]*object.Symbol{}
+	for _, s := range symbols {
+		if r := rangeOf(s); r != nil && s != l.buildInfo {
+			if s.Kind == object.Code && s.Size == 0 { // the tables find a function by its address
+				s.SetData([]byte{byte(x86.Trap)})
+			}
+			s.Align, members[r] = l.alignment(s), append(members[r], s)
+		}
+	}
+	return members
 }
 
 var errTooLarge = errors.New("the program's code and variables take more than 2 GB; allocate large arrays with make or new")

@@ -56,60 +56,93 @@ type linker struct {
 	buildInfo *object.Symbol
 
 	layout
-	tables *tables.Tables
-	debug  debugInfo
-	file   elfFile
+	names     tables.Phrasebook
+	functions *tables.Functions
+	imageSum  []byte
+	tables    *tables.Tables
+	debug     debugInfo
+	file      elfFile
+	out       io.WriterAt
 }
 
 // Link writes the executable. If it fails, it leaves the output file as it was.
 func Link(opts Options) error {
-	l, err := run(opts)
-	if err != nil {
-		return err
-	}
-	return l.write()
+	_, err := runToFile(opts)
+	return err
 }
 
-func run(opts Options) (_ *linker, err error) {
+// runToFile puts the file in its place only once it is whole.
+func runToFile(opts Options) (*linker, error) {
+	partial := opts.output + "~"
+	f, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o777)
+	if err != nil {
+		return nil, err
+	}
+	defer os.Remove(partial)
+	l, err := run(opts, f)
+	if err := cmp.Or(err, f.Close()); err != nil {
+		return nil, err
+	}
+	return l, os.Rename(partial, opts.output)
+}
+
+// A pass is a step of the link. Those that run together read nothing that another of them writes.
+type pass struct {
+	name string
+	run  func() error
+}
+
+func run(opts Options, out io.WriterAt) (_ *linker, err error) {
 	defer object.Catch(&err)
-	l := &linker{Options: opts}
-	for _, pass := range []struct {
-		name string
-		run  func() error
-	}{
-		{"load", l.load},
-		{"redirect main", l.redirectMain},
-		{"set strings", l.setStrings},
-		{"reach", l.reach},
-		{"share stack checks", l.shareTrailers},
-		{"keep masks", l.keepLongMasks},
-		{"cut", l.cut},
-		{"note uses", l.noteUses},
-		{"fold", l.foldInstances},
-		{"remove stack checks", l.removeChecks},
-		{"compact", l.compact},
-		{"define tools", l.defineTools},
-		{"define", l.define},
-		{"check references", l.checkReferences},
-		{"check linknames", l.checkLinknames},
-		{"check stacks", l.checkStacks},
-		{"forecast launch", l.forecastLaunch},
-		{"lay out", l.layOut},
-		{"relocate", l.relocate},
-		{"seal FIPS module", l.sealFIPSModule},
-		{"tables", l.addTables},
-		{"debug information", l.addDebugInfo},
-		{"headers", l.addHeaders},
+	l := &linker{Options: opts, out: out}
+	for _, together := range [][]pass{
+		{{"load", l.load}},
+		{{"redirect main", l.redirectMain}},
+		{{"set strings", l.setStrings}},
+		{{"reach", l.reach}},
+		{{"share stack checks", l.shareTrailers}},
+		{{"keep masks", l.keepLongMasks}},
+		{{"cut", l.cut}},
+		{{"note uses", l.noteUses}},
+		{{"fold", l.foldInstances}},
+		{{"define tools", l.defineTools}},
+		{{"define", l.define}},
+		{{"sort", l.sort}},
+		{
+			{"count names", l.countNames},
+			{"remove stack checks", l.removeChecks},
+			{"check references", l.checkReferences},
+			{"check linknames", l.checkLinknames},
+			{"check stacks", l.checkStacks},
+			{"forecast launch", l.forecastLaunch},
+		},
+		{{"compact", l.compact}},
+		{{"lay out", l.layOut}},
+		{{"relocate", l.relocate}},
+		{{"seal FIPS module", l.sealFIPSModule}},
+		{{"describe functions", l.describeFunctions}},
+		{{"tables", l.addTables}, {"write code", l.writeCode}, {"hash image", l.hashImage}},
+		{{"attach tables", l.attachTables}},
+		{{"debug information", l.addDebugInfo}},
+		{{"headers", l.addHeaders}},
+		{{"write", l.writeRest}},
 	} {
-		start := time.Now()
-		if err := pass.run(); err != nil {
+		errs := make([]error, len(together))
+		parallel.Each(len(together), func(i int) { errs[i] = l.timed(together[i]) })
+		if err := cmp.Or(errs...); err != nil {
 			return nil, err
-		}
-		if l.verbose {
-			fmt.Fprintf(l.Log, "%8.1f ms  %s\n", time.Since(start).Seconds()*1000, pass.name)
 		}
 	}
 	return l, nil
+}
+
+func (l *linker) timed(p pass) error {
+	start := time.Now()
+	err := p.run()
+	if l.verbose {
+		fmt.Fprintf(l.Log, "%8.1f ms  %s\n", time.Since(start).Seconds()*1000, p.name)
+	}
+	return err
 }
 
 func (l *linker) load() (err error) {
@@ -173,6 +206,19 @@ func (l *linker) noteUses() error {
 	return nil
 }
 
+// sort puts the symbols in the order of the objects, which the layout keeps where it can, and in which they are quickest to read.
+func (l *linker) sort() error {
+	l.program.Sort(l.live)
+	return nil
+}
+
+func (l *linker) countNames() error {
+	if !l.Strip {
+		l.names.Count(l.live)
+	}
+	return nil
+}
+
 // compacts is false for one who asks for aligned functions, since the padding within them then has a purpose.
 func (l *linker) compacts() bool { return l.prune && l.funcAlign == 1 }
 
@@ -181,18 +227,4 @@ func (l *linker) compact() error {
 		compact.Functions(l.live)
 	}
 	return nil
-}
-
-// write puts the file in its place only once it is whole.
-func (l *linker) write() error {
-	partial := l.output + "~"
-	f, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o777)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial)
-	if err := cmp.Or(l.file.writeTo(f), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial, l.output)
 }

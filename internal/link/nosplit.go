@@ -71,8 +71,7 @@ func (uses stackUses) of(function *object.Symbol) int {
 
 // deepest returns the most stack that a function takes with one of its callees, given what each of those does.
 func deepest(function *object.Symbol, of func(callee *object.Symbol) int) (most stackUse) {
-	var frame funcs.Table
-	frame.LoadSPDelta(function)
+	frame := funcs.SPDelta(make(funcs.Table, 0, 16), function)
 	for _, run := range frame {
 		most.bytes = max(most.bytes, run.Value)
 	}

@@ -70,19 +70,33 @@ func (l *linker) emit(s *object.Symbol, out []byte) {
 // readAhead is how far package table may load beyond a table's end.
 const readAhead = 8
 
-// addTables builds them, and stores their addresses in the variables through which the runtime finds them.
-func (l *linker) addTables() error {
+func (l *linker) describeFunctions() error {
 	profiler := l.program.Func(known.CPUProfiler)
+	l.functions = tables.Describe(l.code, &l.names, tables.Options{Strip: l.Strip, Debug: l.Debug, EveryPosition: profiler != nil && profiler.Live})
+	return nil
+}
+
+func (l *linker) addTables() error {
 	l.tables = tables.Build(&tables.Input{
-		Program: l.program, Variables: l.variables, Code: l.code, Constants: l.constants, Inits: l.search.Inits(l.program.Package("main")), Start: l.constantsEnd,
-	}, tables.Options{Strip: l.Strip, Debug: l.Debug, EveryPosition: profiler != nil && profiler.Live})
+		Program: l.program, Variables: l.variables, Code: l.code, Constants: l.constants, Functions: l.functions,
+		Inits: l.search.Inits(l.program.Package("main")), Start: l.constantsEnd,
+	})
 	if end := l.tablesEnd(); -end%pageSize < readAhead {
 		l.tables.Append(tables.Part{Name: "alignment", Bytes: make([]byte, readAhead)})
 	}
 	if l.tablesEnd() >= addressEnd {
 		return errTooLarge
 	}
-	l.tables.Values[known.BuildID] = l.identity()
+	return nil
+}
+
+// attachTables stores their addresses in the variables through which the runtime finds them.
+//
+// With them goes a hash of the code, data, names and lines, which are the same in every Mode. A stripped
+// program prints it when it crashes, so that mote symbolize can tell that it has the right executable.
+func (l *linker) attachTables() error {
+	identity := sha256.Sum256(slices.Concat(l.imageSum, l.tables.Digest))
+	l.tables.Values[known.BuildID] = le.Uint64(identity[:])
 	for name, value := range l.tables.Values {
 		if v := tables.Variable(l.program, name); v != nil {
 			copy(l.bytesAt(v.Addr, v.Size), le.AppendUint64(nil, value))
@@ -93,16 +107,10 @@ func (l *linker) addTables() error {
 
 func (l *linker) tablesEnd() uint64 { return l.constantsEnd + l.tables.Size }
 
-// identity hashes the code, data, names and lines, which are the same in every Mode.
-// A stripped program prints it when it crashes, so that mote symbolize can tell that it has the right executable.
-func (l *linker) identity() uint64 {
-	const pieceSize = 1 << 18
-	pieces := append(slices.Collect(slices.Chunk(l.executable.bytes, pieceSize)), l.writable.bytes, l.tables.Digest)
-	sums := make([][sha256.Size]byte, len(pieces))
-	parallel.Each(len(pieces), func(i int) { sums[i] = sha256.Sum256(pieces[i]) })
+func (l *linker) hashImage() error {
 	h := sha256.New()
-	for _, sum := range sums {
-		h.Write(sum[:])
-	}
-	return le.Uint64(h.Sum(nil))
+	h.Write(l.executable.bytes)
+	h.Write(l.writable.bytes)
+	l.imageSum = h.Sum(nil)
+	return nil
 }

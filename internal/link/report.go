@@ -39,7 +39,7 @@ type Report struct {
 // Inquire is Link for mote size. If why is not empty, the report says only why the symbol of that name is linked.
 func Inquire(opts Options, why string) (*Report, error) {
 	opts.rules.Explain = why != ""
-	l, err := run(opts)
+	l, err := runToFile(opts)
 	if err != nil {
 		return nil, err
 	}
@@ -51,14 +51,18 @@ func Inquire(opts Options, why string) (*Report, error) {
 			return nil, err
 		}
 	}
-	return r, l.write()
+	return r, nil
 }
+
+type nowhere struct{}
+
+func (nowhere) WriteAt(bytes []byte, _ int64) (int, error) { return len(bytes), nil }
 
 // measureReflection links again, as if the calls were not there. The callers that are still live then are the causes.
 func (r *Report) measureReflection(l *linker) error {
 	opts := l.Options
 	opts.rules.IgnoreMethodCalls, opts.verbose, opts.dumpCauses = true, false, false
-	without, err := run(opts)
+	without, err := run(opts, nowhere{})
 	if err != nil {
 		return err
 	}

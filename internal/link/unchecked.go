@@ -33,16 +33,14 @@ func (l *linker) removeChecks() error {
 		return nil
 	}
 	parallel.All(l.live, func(s *object.Symbol) {
-		if s.Kind == object.Code && (l.stackIsBounded || mayLoseCheck(s)) {
-			s.Flags |= object.Unchecked
-		}
+		s.Unchecked = s.Kind == object.Code && (l.stackIsBounded || mayLoseCheck(s))
 	})
 	if l.stackIsBounded {
 		return nil
 	}
 	c := checkRemover{map[*object.Symbol]int{}, max(uncheckedRoom-l.depthAtIndirectCalls(), returnAddressSize)}
 	for _, s := range l.live {
-		if s.Is(object.Unchecked) {
+		if s.Unchecked {
 			c.use(s)
 		}
 	}
@@ -78,7 +76,7 @@ func (c *checkRemover) use(function *object.Symbol) int {
 	switch {
 	case function == nil:
 		return c.indirectUse
-	case !function.Is(object.NoSplit | object.Unchecked):
+	case !function.Unchecked && !function.Is(object.NoSplit):
 		return returnAddressSize
 	}
 	if use, seen := c.uses[function]; seen {
@@ -95,8 +93,8 @@ func (c *checkRemover) use(function *object.Symbol) int {
 	switch {
 	case function.Def.File.IsModuleAssembly(): // which may jump anywhere
 		use = max(use, c.indirectUse)
-	case function.Is(object.Unchecked) && use > room:
-		function.Flags &^= object.Unchecked
+	case function.Unchecked && use > room:
+		function.Unchecked = false
 		use = returnAddressSize
 	}
 	c.uses[function] = use

@@ -17,6 +17,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/mote/mote/internal/link/funcs"
 	"github.com/mote/mote/internal/link/known"
@@ -30,7 +31,8 @@ var le = binary.LittleEndian
 // Functions rewrites those of the live symbols that the compiler made. Assembly may count on its own bytes, and stays.
 func Functions(live []*object.Symbol) {
 	parallel.Batches(live, func(symbols []*object.Symbol) (nothing struct{}) {
-		var w rewriter
+		w := rewriters.Get().(*rewriter)
+		defer rewriters.Put(w)
 		for _, s := range symbols {
 			// A profile has the compiler align hot loops, and then their function too.
 			if s.Kind == object.Code && s.Def.File != nil && !s.Def.File.IsAssembly() && s.Align <= 1 {
@@ -51,21 +53,25 @@ type rewriter struct {
 	jumps     []jump
 	addresses []*object.Reloc // that turn from relative to absolute
 	gaps      object.Gaps
+	stops     []object.Stop // noted in passing, to spare the tables from decoding it all again
 }
+
+var rewriters = sync.Pool{New: func() any { return new(rewriter) }}
 
 // rewrite leaves a function as it is if it has an instruction that we do not know.
 func (w *rewriter) rewrite(function *object.Symbol) {
 	defer function.Def.File.Blame()
-	if w.spDelta.LoadSPDelta(function); len(w.spDelta) == 0 {
+	if w.spDelta = funcs.SPDelta(w.spDelta, function); len(w.spDelta) == 0 {
 		return
 	}
 	w.marks = funcs.AppendInlineCalls(w.marks[:0], function.Def)
 	slices.Sort(w.marks)
 	start, end, call := 0, len(function.Data), trailerCall(function.Relocs())
-	if function.Is(object.Unchecked) && call != nil {
+	if function.Unchecked && call != nil {
 		start, end = findBody(function.Data)
 	}
 	w.old, w.code, w.jumps, w.addresses, w.gaps = function.Data, w.code[:0], w.jumps[:0], w.addresses[:0], nil
+	w.stops = w.stops[:0]
 	w.gaps.Reset(len(w.old))
 	w.gaps.Remove(0, start)
 	w.gaps.Remove(end, len(w.old))
@@ -79,7 +85,7 @@ func (w *rewriter) rewrite(function *object.Symbol) {
 	if start != 0 {
 		*call = object.Reloc{At: call.At}
 	}
-	function.Shorten(w.placeJumps(), w.gaps)
+	function.Shorten(w.placeJumps(), w.gaps, slices.Clone(w.stops))
 }
 
 // shorten goes through the instructions once.
@@ -96,6 +102,7 @@ func (w *rewriter) shorten(from, to int, relocs []object.Reloc, sharesTrailer bo
 			return false
 		}
 		end := at + in.Len
+		w.stops = object.AppendStop(w.stops, &in, at)
 		for len(frame) > 1 && frame[0].End <= at {
 			frame = frame[1:]
 		}

@@ -48,15 +48,17 @@ func (c *Cursor) At(offset int) int {
 }
 
 // Decode replaces the runs. They are encoded as pairs of a zigzag change in value and a length, and no change ends them.
-func (t *Table) Decode(encoded []byte) {
-	runs, run := (*t)[:0], Run{Value: -1}
+func (t *Table) Decode(encoded []byte) { *t = decodeTable(*t, encoded) }
+
+func decodeTable(spare Table, encoded []byte) Table {
+	runs, run := spare[:0], Run{Value: -1}
 	for len(encoded) > 0 && (encoded[0] != 0 || len(runs) == 0) {
 		change, rest := number(encoded)
 		length, rest := number(rest)
 		run = Run{run.End + length, int(int32(run.Value + (change>>1 ^ -(change & 1))))}
 		runs, encoded = append(runs, run), rest
 	}
-	*t = runs
+	return runs
 }
 
 func number(encoded []byte) (n int, rest []byte) {
@@ -82,13 +84,13 @@ func (t Table) Append(encoded []byte) []byte {
 	return append(encoded, 0)
 }
 
-// close moves the runs up over the gaps in the code. Those that are left empty go, and equal neighbours join.
-func (t *Table) close(gaps object.Gaps) {
+// closed moves the runs up over the gaps in the code, in place. Those that are left empty go, and equal neighbours join.
+func (t Table) closed(gaps object.Gaps) Table {
 	if gaps == nil {
-		return
+		return t
 	}
-	kept, end := (*t)[:0], 0
-	for _, run := range *t {
+	kept, end := t[:0], 0
+	for _, run := range t {
 		if run.End = gaps.Moved(run.End); run.End == end {
 			continue
 		} else if last := len(kept) - 1; last >= 0 && kept[last].Value == run.Value {
@@ -96,5 +98,5 @@ func (t *Table) close(gaps object.Gaps) {
 		}
 		kept, end = append(kept, run), run.End
 	}
-	*t = kept
+	return kept
 }

@@ -29,7 +29,7 @@ func TestTablesSurviveEncodingAndGaps(t *testing.T) {
 			values, end = slices.Delete(values, start, end), start
 		}
 		gaps.Count()
-		table.close(gaps)
+		table = table.closed(gaps)
 		cursor := table.Cursor()
 		for offset, want := range append(values, -1) {
 			if table.At(offset) != want || cursor.At(offset) != want {

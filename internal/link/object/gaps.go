@@ -44,18 +44,23 @@ func (g Gaps) Moved(offset int) int {
 	return offset - int(group.before) - bits.OnesCount32(group.removed&(1<<(at%gapGroupSize)-1))
 }
 
+type shortening struct {
+	gaps  Gaps
+	stops []Stop
+}
+
 // Gaps returns what has been removed from a function.
 func (s *Symbol) Gaps() Gaps {
-	if s.gaps == nil {
+	if s.shortened == nil {
 		return nil
 	}
-	return *s.gaps
+	return s.shortened.gaps
 }
 
 // Shorten replaces a function's code with one that lacks some bytes, and moves its relocations to match.
-func (s *Symbol) Shorten(code []byte, gaps Gaps) {
+func (s *Symbol) Shorten(code []byte, gaps Gaps, stops []Stop) {
 	s.SetData(code)
-	s.gaps = &gaps
+	s.shortened = &shortening{gaps, stops}
 	for i, r := range s.Relocs() {
 		s.relocs[i].At = int32(gaps.Moved(int(r.At)))
 	}

@@ -101,6 +101,7 @@ func (t *nameTable) fill(files []*File, opts Options) (problems []string) {
 			count += len(named[j][i])
 		}
 		t.shards[i] = shard{slots: make([]slot, count+count/3+1), enlarged: map[Definition]int{}}
+		clear(t.shards[i].slots) // a fresh page that is read before it is written faults twice
 		for j, f := range files {
 			t.enter(&t.shards[i], f, named[j][i], opts)
 		}

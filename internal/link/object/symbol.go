@@ -70,7 +70,6 @@ const (
 	// The linker finds these out about functions.
 	AddressTaken  Flags = 1 << 17 // something refers to it other than by a call
 	NoSplitCallee Flags = 1 << 18
-	Unchecked     Flags = 1 << 19 // its stack check is needless
 )
 
 // A Symbol is a function, variable or constant.
@@ -78,7 +77,8 @@ type Symbol struct {
 	Name string
 	Data []byte     // may be shorter than Size, and the rest is zero; a pass replaces it rather than write to it
 	Def  Definition // zero if the linker made the symbol
-	gaps *Gaps
+
+	shortened *shortening
 
 	Addr        uint64 // set by the layout
 	Size, Align int
@@ -87,6 +87,7 @@ type Symbol struct {
 	Live        bool  // it is in the executable
 	Marks       uint8 // what else the search has found out about it
 	Heat        uint8 // the higher, the likelier a launch is to touch it
+	Unchecked   bool  // it is a function whose stack check is needless
 
 	hasRelocs bool
 	relocs    []Reloc
@@ -165,6 +166,15 @@ func (s *Symbol) TargetAt(at int) *Symbol {
 		if relocs[i].Width != 0 {
 			return relocs[i].Target
 		}
+	}
+	return nil
+}
+
+// FirstUse returns the first relocation that refers to a name, or nil.
+func (s *Symbol) FirstUse(name string, abi ABI) *Reloc {
+	target := s.Def.File.program.Lookup(name, abi) // comparing names instead would fetch every target from memory
+	if i := slices.IndexFunc(s.Relocs(), func(r Reloc) bool { return r.Target == target }); i >= 0 && target != nil {
+		return &s.relocs[i]
 	}
 	return nil
 }

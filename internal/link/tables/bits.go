@@ -45,8 +45,12 @@ func (w *bitWriter) number(n int, order table.Order) {
 	biased := uint64(n) + 1<<order
 	width := bits.Len64(biased) - 1
 	zeros := width - int(order)
-	w.put(1<<zeros, zeros+1)
-	w.put(biased, width)
+	if zeros+1+width <= maxField {
+		w.put((biased<<1|1)<<zeros, zeros+1+width)
+	} else {
+		w.put(1<<zeros, zeros+1)
+		w.put(biased, width)
+	}
 }
 
 func (w *bitWriter) signed(n int, order table.Order) { w.number(n<<1^n>>63, order) }

@@ -7,6 +7,7 @@ package tables
 
 import (
 	"github.com/mote/mote/internal/link/funcs"
+	"github.com/mote/mote/internal/link/object"
 	"github.com/mote/mote/internal/link/x86"
 )
 
@@ -15,14 +16,20 @@ type stops struct {
 	calls     []int // the last byte of each call
 	positions []int // the first byte of each call, of each access that can fault, and of each loop's jump
 
-	changes, spare []int // memory to work in
+	// Memory to work in.
+	changes, spare []int
+	decoded        []object.Stop
 }
 
-// find decodes a function. If it cannot be sure of the result, every offset is a stop.
-func (s *stops) find(f *funcs.Func) {
+// find decodes a function, unless that was done when it was shortened. If it cannot be sure of the result, every offset is a stop.
+func (s *stops) find(f *funcs.Func, function *object.Symbol) {
 	s.calls, s.positions = s.calls[:0], s.positions[:0]
-	if f.Assembly || !s.decode(f) {
-		s.calls = s.calls[:0]
+	switch {
+	case function.Gaps() != nil:
+		s.note(function.Stops(), function.Gaps())
+	case !f.Assembly && s.decode(f):
+		s.note(s.decoded, nil)
+	default:
 		for offset := range f.Code {
 			s.calls = append(s.calls, offset)
 		}
@@ -30,10 +37,19 @@ func (s *stops) find(f *funcs.Func) {
 	}
 }
 
+func (s *stops) note(list []object.Stop, gaps object.Gaps) {
+	for _, stop := range list {
+		if s.positions = append(s.positions, gaps.Moved(stop.Offset())); stop.CallSize() != 0 {
+			s.calls = append(s.calls, gaps.Moved(stop.Offset()+stop.CallSize()-1))
+		}
+	}
+}
+
 // decode reports whether it understood all of a function's instructions.
 func (s *stops) decode(f *funcs.Func) bool {
 	var inst x86.Inst
 	lines := f.Line
+	s.decoded = s.decoded[:0]
 	for offset := 0; offset < len(f.Code); offset += inst.Len {
 		// Lines change only between instructions, which shows whether we are still in step.
 		for ; len(lines) > 0 && lines[0].End <= offset; lines = lines[1:] {
@@ -41,14 +57,10 @@ func (s *stops) decode(f *funcs.Func) bool {
 				return false
 			}
 		}
-		switch inst.Decode(f.Code[offset:]); {
-		case inst.Len == 0:
+		if inst.Decode(f.Code[offset:]); inst.Len == 0 {
 			return false
-		case inst.IsCall():
-			s.calls, s.positions = append(s.calls, offset+inst.Len-1), append(s.positions, offset)
-		case inst.CanFault(), inst.Disp < 0 && inst.IsJump() && int(-inst.Disp) <= offset+inst.Len: // a goroutine interrupted in a loop is to be shown inside it
-			s.positions = append(s.positions, offset)
 		}
+		s.decoded = object.AppendStop(s.decoded, &inst, offset)
 	}
 	return true
 }

@@ -11,6 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mote/mote/internal/link/funcs"
+	"github.com/mote/mote/internal/link/object"
 	"github.com/mote/mote/runtime/goroutine/table"
 )
 
@@ -19,8 +21,8 @@ const (
 	maxPhrases    = 1 << 15 // bytes that a reference can reach
 )
 
-// A phrasebook first counts texts, then chooses its phrases, and then encodes the texts.
-type phrasebook struct {
+// A Phrasebook first counts texts, then chooses its phrases, and then encodes the texts.
+type Phrasebook struct {
 	uses    map[string]int
 	offsets map[string]int
 	bytes   []byte
@@ -29,8 +31,18 @@ type phrasebook struct {
 	before     []byte // the texts that those stand for
 }
 
+// Count notes the names of the functions among the symbols.
+func (p *Phrasebook) Count(symbols []*object.Symbol) {
+	p.uses = make(map[string]int, len(symbols)/2)
+	for _, s := range symbols {
+		if s.Kind == object.Code {
+			p.count(funcs.ShortName(s.Name))
+		}
+	}
+}
+
 // count notes a use of a text. Its parts count only once, as if it were to be a phrase.
-func (p *phrasebook) count(text string) {
+func (p *Phrasebook) count(text string) {
 	if p.uses == nil {
 		p.uses = map[string]int{}
 	}
@@ -49,11 +61,12 @@ type candidate struct {
 func (c candidate) gain(size int) int { return c.uses*(size-1-referenceSize) - size }
 
 // choose picks the phrases, asking for a greater gain from each until they are all within reach.
-func (p *phrasebook) choose() {
+func (p *Phrasebook) choose() {
 	var candidates, chosen []candidate
+	p.offsets = map[string]int{}
 	for text, uses := range p.uses {
-		if uses > 1 {
-			candidates = append(candidates, candidate{text, uses})
+		if c := (candidate{text, uses}); c.gain(len(text)+1) > 0 {
+			candidates = append(candidates, c)
 		}
 	}
 	// Shortest first, so that a phrase is judged at the size it has once its parts are phrases.
@@ -71,9 +84,10 @@ func (p *phrasebook) choose() {
 }
 
 // fill starts the phrases afresh with the candidates that gain enough, and returns those. It stops if they get too many.
-func (p *phrasebook) fill(candidates []candidate, minGain int) (chosen []candidate) {
+func (p *Phrasebook) fill(candidates []candidate, minGain int) (chosen []candidate) {
 	var phrase []byte
-	p.offsets, p.bytes = map[string]int{}, p.bytes[:0]
+	p.bytes = p.bytes[:0]
+	clear(p.offsets)
 	for i := 0; i < len(candidates) && len(p.bytes) <= maxPhrases; i++ {
 		c := candidates[i]
 		if phrase = p.encode(phrase[:0], c.text); c.gain(len(phrase)) >= minGain {
@@ -84,7 +98,7 @@ func (p *phrasebook) fill(candidates []candidate, minGain int) (chosen []candida
 }
 
 // shorten gives the commonest phrases codes of one byte, which the others then use too.
-func (p *phrasebook) shorten(chosen []candidate) {
+func (p *Phrasebook) shorten(chosen []candidate) {
 	common := slices.DeleteFunc(slices.Clone(chosen), func(c candidate) bool { return c.uses <= table.ShortPhraseSize })
 	slices.SortStableFunc(common, func(a, b candidate) int { return cmp.Compare(b.uses, a.uses) })
 	common = common[:min(len(common), table.TextPlain-table.TextEscape-1)]
@@ -103,11 +117,11 @@ func appendReference(out []byte, offset int) []byte {
 }
 
 // encode appends a text as package table reads it.
-func (p *phrasebook) encode(out []byte, text string) []byte {
+func (p *Phrasebook) encode(out []byte, text string) []byte {
 	return append(p.appendText(out, text), table.TextEnd)
 }
 
-func (p *phrasebook) appendText(out []byte, text string) []byte {
+func (p *Phrasebook) appendText(out []byte, text string) []byte {
 	if offset, ok := p.offsets[text]; ok {
 		if code, isShort := p.shortCodes[text]; isShort {
 			return append(out, code)

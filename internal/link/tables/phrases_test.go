@@ -8,7 +8,7 @@ import (
 )
 
 // expand follows docs/format.md.
-func expand(text []byte, book *phrasebook) (spelt []byte) {
+func expand(text []byte, book *Phrasebook) (spelt []byte) {
 	for i := 0; text[i] != table.TextEnd; i++ {
 		switch c := text[i]; {
 		case c >= table.TextPhrase:
@@ -37,7 +37,7 @@ func TestPhrasesOfManyNames(t *testing.T) {
 		}
 		words[i] = string(word)
 	}
-	var book phrasebook
+	var book Phrasebook
 	names := make([]string, 10000)
 	for i := range names {
 		for range random.IntN(5) {

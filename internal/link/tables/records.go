@@ -29,6 +29,7 @@ type record struct {
 type batch struct {
 	records []record
 	sources tally[source]     // of their scopes
+	files   tally[string]     // of the functions themselves
 	digest  [sha256.Size]byte // of all their names and lines, whatever the options
 
 	first         int   // the number of functions before these
@@ -73,6 +74,7 @@ func describe(functions []*object.Symbol, opts Options) *batch {
 	d.numbering.reset()
 	for i, function := range functions {
 		d.describe(function, &d.records[i])
+		d.files.add(d.records[i].file, 1)
 	}
 	d.sources = tally[source]{items: slices.Clone(d.numbering.items), counts: slices.Clone(d.numbering.counts)}
 	d.digest = sha256.Sum256(d.buffer)
@@ -88,7 +90,7 @@ func (d *describer) describe(function *object.Symbol, r *record) {
 	r.source = d.sourceOf(scope{-1, f.File.At(0)})
 	r.attributes = funcAttributes(f)
 
-	d.stops.find(f)
+	d.stops.find(f, function)
 	if d.EveryPosition {
 		d.stops.everyPosition(f)
 	} else if table.Flags(r.attributes)&table.Hidden != 0 && !d.Debug { // only those who debug the runtime want its lines
@@ -131,28 +133,24 @@ func (d *describer) noteForDigest(function object.Definition) {
 	d.buffer = notes
 }
 
-// funcTables are the encoded descriptions of all functions.
-type funcTables struct {
+// Functions are the descriptions of all of a program's, which Build encodes.
+type Functions struct {
 	batches []*batch
 	sources []byte
 	files   []byte
-	phrasebook
+	*Phrasebook
 
 	strip       bool
 	fileOffsets map[string]int
 }
 
-// encodeFuncs takes the functions in order of address.
-func encodeFuncs(code []*object.Symbol, opts Options) *funcTables {
-	t := &funcTables{strip: opts.Strip}
-	parallel.Do(func() {
-		t.batches = parallel.Batches(code, func(functions []*object.Symbol) *batch { return describe(functions, opts) })
-	}, func() {
-		for i := 0; i < len(code) && !opts.Strip; i++ {
-			t.count(funcs.ShortName(code[i].Name))
-		}
-	})
+// Describe takes the functions in order of address. Unless their names are stripped, those have been counted.
+func Describe(code []*object.Symbol, names *Phrasebook, opts Options) *Functions {
+	batches := parallel.Batches(code, func(functions []*object.Symbol) *batch { return describe(functions, opts) })
+	return &Functions{batches: batches, Phrasebook: names, strip: opts.Strip}
+}
 
+func (t *Functions) encodeAll(code []*object.Symbol) {
 	var inlined tally[source]
 	functions := 0
 	for _, b := range t.batches {
@@ -162,15 +160,12 @@ func encodeFuncs(code []*object.Symbol, opts Options) *funcTables {
 		}
 	}
 	order := inlined.byFrequency()
-	if !opts.Strip {
+	if !t.strip {
 		t.encodeNames(inlined.items)
 	}
 	offsets := make([]int, len(order))
-	for _, number := range order {
-		var w bitWriter
-		w.startRecord(inlined.items[number].attributes, 0)
-		w.put(0, int(table.Sections))
-		offsets[number], t.sources = len(t.sources), t.appendSource(t.sources, &w, inlined.items[number])
+	for i, encoded := range slices.Concat(parallel.Batches(order, func(numbers []int) [][]byte { return t.encodeSources(inlined.items, numbers) })...) {
+		offsets[order[i]], t.sources = len(t.sources), append(t.sources, encoded...)
 	}
 	parallel.Each(len(t.batches), func(i int) {
 		b := t.batches[i]
@@ -179,19 +174,18 @@ func encodeFuncs(code []*object.Symbol, opts Options) *funcTables {
 		}
 		t.encodeBatch(b, code[b.first:])
 	})
-	return t
 }
 
 // encodeNames chooses the phrases and writes the table of files. The functions' own names have been counted.
-func (t *funcTables) encodeNames(inlined []source) {
+func (t *Functions) encodeNames(inlined []source) {
 	var files tally[string]
 	for _, s := range inlined {
 		t.count(s.name)
 		files.add(s.file, 1)
 	}
 	for _, b := range t.batches {
-		for i := range b.records {
-			files.add(b.records[i].file, 1)
+		for i, file := range b.files.items {
+			files.add(file, b.files.counts[i])
 		}
 	}
 	for _, file := range files.items {
@@ -206,7 +200,7 @@ func (t *funcTables) encodeNames(inlined []source) {
 }
 
 // encodeBatch takes the functions from the batch's first to the program's last.
-func (t *funcTables) encodeBatch(b *batch, code []*object.Symbol) {
+func (t *Functions) encodeBatch(b *batch, code []*object.Symbol) {
 	d := describers.Get().(*describer) // for its memory
 	defer describers.Put(d)
 	body, positions, w, encoded := &d.head, &d.section, &d.maps, d.buffer[:0]
@@ -241,7 +235,7 @@ func (t *funcTables) encodeBatch(b *batch, code []*object.Symbol) {
 }
 
 // finishRecord writes the file and the start line, and appends the name, which goes in the bytes after those.
-func (t *funcTables) finishRecord(w *bitWriter, name []byte, s source) []byte {
+func (t *Functions) finishRecord(w *bitWriter, name []byte, s source) []byte {
 	if t.strip {
 		return name
 	}
@@ -250,9 +244,19 @@ func (t *funcTables) finishRecord(w *bitWriter, name []byte, s source) []byte {
 	return t.encode(name, s.name)
 }
 
-func (t *funcTables) appendSource(out []byte, w *bitWriter, s source) []byte {
-	name := t.finishRecord(w, nil, s)
-	return append(append(out, w.bytes...), name...)
+// encodeSources returns the records of some inlined functions.
+func (t *Functions) encodeSources(all []source, numbers []int) [][]byte {
+	records := make([][]byte, len(numbers))
+	var w bitWriter
+	var name []byte
+	for i, number := range numbers {
+		w.reset()
+		w.startRecord(all[number].attributes, 0)
+		w.put(0, int(table.Sections))
+		name = t.finishRecord(&w, name[:0], all[number])
+		records[i] = slices.Concat(w.bytes, name)
+	}
+	return records
 }
 
 // A tally numbers distinct items as they come, and counts them.

@@ -28,6 +28,7 @@ type Input struct {
 	Variables, Code, Constants []*object.Symbol
 	Inits                      []*object.Symbol // in the order to run them
 	Start                      uint64           // where the tables go, just after the constants
+	Functions                  *Functions       // the description of Code
 }
 
 // Tables is the result.
@@ -65,14 +66,14 @@ func Variable(p *object.Program, name string) *object.Symbol {
 }
 
 // Build leaves out the tables whose variables are not live.
-func Build(in *Input, opts Options) *Tables {
+func Build(in *Input) *Tables {
 	first, last := in.Code[0], in.Code[len(in.Code)-1]
 	t := &Tables{in: in, Values: map[string]uint64{
 		"textStart": first.Addr, "textEnd": last.Addr + uint64(last.Size),
 		"imageStart": in.Variables[0].Addr, "imageEnd": in.Start,
 	}}
-	var f *funcTables
-	parallel.Do(func() { f = encodeFuncs(in.Code, opts) }, func() {
+	f := in.Functions
+	parallel.Do(func() { f.encodeAll(in.Code) }, func() {
 		t.add(known.InitTasks, t.initTasks)
 		t.add("itabs", t.itabs)
 		t.add("typelinks", t.typelinks)
@@ -84,7 +85,7 @@ func Build(in *Input, opts Options) *Tables {
 	t.add("sources", func() ([]byte, int) { return f.sources, 0 })
 	t.add("files", func() ([]byte, int) { return f.files, 0 })
 	t.add("phrases", func() ([]byte, int) { return slices.Concat(f.before, f.bytes), 0 })
-	if t.Values["phrases"] += uint64(len(f.before)); opts.Strip {
+	if t.Values["phrases"] += uint64(len(f.before)); f.strip {
 		t.Values["phrases"] = 0
 	}
 	return t

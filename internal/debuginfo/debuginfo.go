@@ -223,7 +223,7 @@ func (p *Program) CallsAt(pc uint64) (calls []Call) {
 		} else {
 			call.Function, offset = inline.Name, inline.Call
 		}
-		call.inRuntime = strings.HasPrefix(call.Function, "runtime.") || strings.HasPrefix(call.Function, known.Subsystems)
+		call.inRuntime = known.NamedInRuntime(call.Function)
 		call.Function = strings.TrimPrefix(call.Function, known.Subsystems)
 		calls = append(calls, call)
 	}

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 
 	"github.com/mote/mote/internal/cache"
+	"github.com/mote/mote/internal/link/known"
 	"github.com/mote/mote/internal/toolchain"
 )
 
@@ -39,7 +40,7 @@ func TestLayout(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	heap := "src/vendor/" + SubsystemPrefix + "gc/heap/"
+	heap := "src/" + known.Subsystems + "gc/heap/"
 	for want, names := range map[string]string{
 		"ours": "src/runtime/entry.s src/runtime/switch.s src/runtime/proc.go src/internal/godebug/new.go src/fmt/more_extra.go " + heap + "heap.go",
 		"stock": `VERSION src/fmt/print.go src/vendor/modules.txt src/vendor/golang.org/x/a.go src/runtime/go_tls.h

@@ -18,10 +18,9 @@ import (
 	"path"
 	"slices"
 	"strings"
-)
 
-// SubsystemPrefix starts the import path of each of the runtime's subsystem packages.
-const SubsystemPrefix = "github.com/mote/mote/runtime/"
+	"github.com/mote/mote/internal/link/known"
+)
 
 const (
 	runtimeDir = "src/runtime"
@@ -104,12 +103,12 @@ func place(name string) string {
 	case isTest(name) || !strings.HasPrefix(name, "runtime/"):
 		return "" // a subsystem's tests import modules that a GOROOT lacks
 	}
-	return "src/vendor/" + SubsystemPrefix + rest
+	return "src/" + known.Subsystems + rest
 }
 
 // Origin undoes place for one of the runtime's files, named by its path below src. Any other it returns as it is.
 func Origin(tree fs.FS, name string) string {
-	if rest, ok := strings.CutPrefix(name, "vendor/"+SubsystemPrefix); ok {
+	if rest, ok := strings.CutPrefix(name, known.Subsystems); ok {
 		return "runtime/" + rest
 	}
 	if folder, base := path.Split(name); folder == "runtime/" {

@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mote/mote/internal/goroot"
+	"github.com/mote/mote/internal/link/known"
 )
 
 const (
@@ -26,20 +26,20 @@ const (
 	smallMapsApart = "-d=wrapglobalmapctl=2"
 )
 
-// runtimeRules give the compiler's extra flags for the packages that make up
-// the runtime. The compiler has its own list for -+, which has Go's packages but not ours.
+// runtimeRules give the compiler's extra flags for the packages of known.InRuntime, and for
+// internal/abi, which their nosplit functions call. The compiler has its own list for -+, which has Go's packages but not ours.
 var runtimeRules = []struct {
 	path  string // an import path, or with a final slash all below it
 	flags []string
 }{
 	{"runtime", []string{inlined}},
 	{"internal/abi", []string{inlined}},
-	{"internal/runtime/", []string{inlined}},
-	{"vendor/" + goroot.SubsystemPrefix + "gc/heap", []string{asRuntime, inlined, noBarriers}}, // the barrier itself calls it
-	{"vendor/" + goroot.SubsystemPrefix, []string{asRuntime, inlined}},
+	{known.StockParts, []string{inlined}},
+	{known.Subsystems + "gc/heap", []string{asRuntime, inlined, noBarriers}}, // the barrier itself calls it
+	{known.Subsystems, []string{asRuntime, inlined}},
 }
 
-// runtimeFlags returns nil for a package that is no part of the runtime.
+// runtimeFlags returns nil for a package that has no rule.
 func runtimeFlags(importPath string) []string {
 	for _, rule := range runtimeRules {
 		if importPath == rule.path || strings.HasSuffix(rule.path, "/") && strings.HasPrefix(importPath, rule.path) {

@@ -78,11 +78,11 @@ func (f *forecast) visit(s *object.Symbol) {
 			f.noteCall(object.NameText(t.Def.TargetAt(int(r.Addend)).Data()))
 		case t == nil || r.Width == 0 || t.Heat != 0:
 		case t.Kind == object.Code && known.IsRare(t.Name):
-		case r.Kind == object.Call && known.InRuntime(t.Package()): // which is small, and which all code uses
+		case r.Kind == object.Call && known.InOwnRuntime(t.Package()): // which is small, and which all code uses
 			f.add(t, 0)
 		case r.Kind == object.Call:
 			f.add(t, directStep)
-		case t.Kind == object.Code && s.Kind == object.Code && known.InRuntime(s.Package()):
+		case t.Kind == object.Code && s.Kind == object.Code && known.InOwnRuntime(s.Package()):
 			f.add(t, directStep)
 		case t.Kind == object.Code && s.Is(object.Type|object.Itab):
 			if name := t.Name[strings.LastIndexByte(t.Name, '.')+1:]; !f.called[name] {

@@ -6,8 +6,11 @@ import (
 	"strings"
 )
 
-// Subsystems starts the import path of each of the runtime's own packages, as they are compiled.
-const Subsystems = "vendor/github.com/mote/mote/runtime/"
+// The runtime is package runtime and the packages below these two import paths.
+const (
+	Subsystems = "vendor/github.com/mote/mote/runtime/" // our own, as they are compiled
+	StockParts = "internal/runtime/"                             // those that we take from Go as they are, such as its maps
+)
 
 // Functions of the runtime.
 const (
@@ -177,6 +180,13 @@ func ManagesWithoutCPUFeatures(function string) bool {
 }
 
 // InRuntime reports whether a package is a part of the runtime.
-func InRuntime(path string) bool {
-	return path == "runtime" || path == "internal/cpu" || strings.HasPrefix(path, Subsystems)
+func InRuntime(path string) bool { return InOwnRuntime(path) || strings.HasPrefix(path, StockParts) }
+
+// InOwnRuntime is InRuntime for the packages that were written for mote, and so know of its gates.
+func InOwnRuntime(path string) bool { return path == "runtime" || strings.HasPrefix(path, Subsystems) }
+
+// NamedInRuntime is InRuntime for a function. It goes by the name, which go:linkname may have put in another package.
+// Only assembly routines local to a file, such as memeqbody, have no package, and they count as the runtime's.
+func NamedInRuntime(function string) bool {
+	return !strings.Contains(function, ".") || strings.HasPrefix(function, "runtime.") || InRuntime(function)
 }

@@ -171,8 +171,10 @@ func (s *Search) follow(user *object.Symbol, r object.Reloc, n need, outside boo
 	}
 }
 
+// outsideRuntime reports whether a symbol's use of a variable opens the gates that have it as a key.
+// Package cpu only declares the processor's features, which are such variables.
 func outsideRuntime(user *object.Symbol) bool {
-	return !known.InRuntime(user.Package()) && !known.ManagesWithoutCPUFeatures(user.Name)
+	return !known.InOwnRuntime(user.Package()) && user.Package() != "internal/cpu" && !known.ManagesWithoutCPUFeatures(user.Name)
 }
 
 func (s *Search) noteUse(user, symbol *object.Symbol, outside bool) {

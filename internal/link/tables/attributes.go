@@ -20,24 +20,17 @@ var kinds = map[string]table.Kind{
 	known.MethodValueCall: table.ReflectStub,
 }
 
-// isInternal reports whether a function is named as part of the runtime.
-// Only assembly routines local to a file, such as memeqbody, have no package.
-func isInternal(name string) bool {
-	return strings.HasPrefix(name, "runtime.") || strings.HasPrefix(name, "internal/runtime/") ||
-		strings.HasPrefix(name, known.Subsystems) || !strings.Contains(name, ".")
-}
-
 // IsNeverPreempted reports whether a function belongs to a package that a signal must not suspend.
 func IsNeverPreempted(name string) bool {
-	return isInternal(name) || strings.HasPrefix(name, "reflect.")
+	return known.NamedInRuntime(name) || strings.HasPrefix(name, "reflect.")
 }
 
-// IsHidden reports whether tracebacks normally leave a function out: it is internal, and
+// IsHidden reports whether tracebacks normally leave a function out: it is the runtime's, and
 // neither an exported function of package runtime nor an exported method of an exported type.
 func IsHidden(name string) bool {
 	local, inRuntime := strings.CutPrefix(name, "runtime.")
 	if !inRuntime {
-		return isInternal(name)
+		return known.NamedInRuntime(name)
 	}
 	for part := range strings.SplitSeq(strings.TrimSuffix(local, "[...]"), ".") {
 		if !token.IsExported(strings.TrimPrefix(part, "(*")) {
@@ -67,7 +60,7 @@ func funcAttributes(f *funcs.Func) uint8 {
 	if f.SPWrite {
 		flags |= table.SPWrite
 	}
-	if isInternal(f.Name) {
+	if known.NamedInRuntime(f.Name) {
 		flags |= table.Internal
 	}
 	if f.Assembly || IsNeverPreempted(f.Name) || whollyUnsafe(f) {

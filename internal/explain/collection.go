@@ -36,27 +36,60 @@ func (n *narrator) firstCollection() {
 		n.once(heapPackage+"(*Heap).Sweep", c.sweep)
 		n.afterReturn(func() {
 			n.resume(collectionTitle)
-			if c.setting("percent") < 1<<31 {
-				n.say("", "The world starts again. The next collection is due when the heap reaches %d bytes.", c.setting("goal"))
-			} else {
-				n.say("", "The world starts again. GOGC is off, so the heap has no goal.")
-			}
+			n.say("", "The world starts again. %s", c.nextGoal())
 		})
 	})
+	n.once("runtime.beginMarking", (&collection{narrator: n}).followConcurrent)
+}
+
+// followConcurrent tells of a cycle of -lowpause by its stops and its end. In between, roots and marks do not hold still to be drawn.
+func (c *collection) followConcurrent() {
+	c.chapter(collectionTitle)
+	c.say(c.here(), "%s. With `-lowpause` the world stops only for a moment, in which `beginMarking` turns the write barrier on. "+
+		"Marking then goes on in short steps, beside the program.", c.cause())
+	endMarking := c.program.Address("runtime.endMarking")
+	c.at(endMarking, func() bool {
+		position := c.here()
+		c.afterReturn(func() {
+			if c.variable("cycle.phase") == c.constant("phaseMark") {
+				return // the barrier had logged more work, so there will be another stop
+			}
+			c.forget(endMarking)
+			c.resume(collectionTitle)
+			c.say(position, "Nothing is left to mark. The world stops again, and `endMarking` turns the barrier off. "+
+				"Objects that were allocated meanwhile count as marked.")
+		})
+		return false
+	})
+	c.once("runtime.endCycle", func() {
+		c.resume(collectionTitle)
+		c.say(c.here(), "The sweep has run in steps too, and %d bytes are live. %s", c.setting("live.Bytes"), c.nextGoal())
+	})
+}
+
+func (c *collection) nextGoal() string {
+	if c.setting("percent") >= 1<<31 {
+		return "GOGC is off, so the heap has no goal."
+	}
+	return fmt.Sprintf("The next collection is due when the heap reaches %d bytes.", c.setting("goal"))
 }
 
 func (c *collection) setting(name string) uint64 { return c.variable("collector." + name) }
 
-func (c *collection) begin() {
-	cause := map[string]string{
+// cause reads the first argument of the function that has just been entered.
+func (c *collection) cause() string {
+	return map[string]string{
 		"heapGrew":           fmt.Sprintf("The heap has outgrown its goal of %d bytes, or the memory limit", c.setting("goal")),
 		"wentQuiet":          "The program has been quiet for a while",
 		"kernelRefused":      "The kernel has refused more memory",
 		"calledGC":           "The program has called `runtime.GC`",
 		"calledFreeOSMemory": "The program has called `debug.FreeOSMemory`",
 	}[c.program.ConstantName("runtime.gcCause", uint64(uint8(c.stop.Regs.Rax)))]
+}
+
+func (c *collection) begin() {
 	c.chapter(collectionTitle)
-	c.say(c.here(), "%s. The world is stopped: no goroutine runs until `runCycle` returns.", cause)
+	c.say(c.here(), "%s. The world is stopped: no goroutine runs until `runCycle` returns.", c.cause())
 }
 
 // watchGlobals sees the words that markGlobals hands to the marker.

@@ -45,9 +45,10 @@ func (n *narrator) enterSyscall() {
 	if i := slices.IndexFunc(calls, func(c debuginfo.Call) bool { return !onlyPassesOn(c.Position) }); i >= 0 {
 		call.caller = calls[i]
 	}
-	if number := n.stop.Regs.Orig_rax; number == unix.SYS_EXIT || number == unix.SYS_EXIT_GROUP || number == unix.SYS_EXECVE {
-		n.tellSyscall(call, "") // there may be no return
-	} else {
+	switch n.stop.Regs.Orig_rax {
+	case unix.SYS_EXIT, unix.SYS_EXIT_GROUP, unix.SYS_EXECVE, unix.SYS_RT_SIGRETURN:
+		n.tellSyscall(call, "") // there may be no return to the caller, and so no result
+	default:
 		log.pending[n.stop.Thread] = call
 	}
 }

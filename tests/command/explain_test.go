@@ -258,6 +258,14 @@ func TestExplainScenes(t *testing.T) {
 	scene("crash").next(`value of type float64.*? has deferred main.last.*? none has recovered.*? exits with status 2`)
 }
 
+func TestExplainLowPause(t *testing.T) {
+	t.Parallel()
+	s := newTracedProject(t, scenes).explain("-lowpause", ".", "--", "collection")
+	s.next(`== A collection == .*?has called runtime.GC.*? turns the write barrier on`)
+	s.next(`endMarking turns the barrier off`)
+	s.next(`[1-9]\d* bytes are live. The next collection is due`)
+}
+
 func TestExplainTellsFilesFromPackages(t *testing.T) {
 	t.Parallel()
 	p := newTracedProject(t, "package main\n\nfunc main() {}\n")

@@ -161,6 +161,39 @@ func TestMapOfTheCommandIsWhole(t *testing.T) {
 	}
 }
 
+func TestTourIsListedAndLinkedInOrder(t *testing.T) {
+	listed := regexp.MustCompile(`(?m)^(\d+)\. \[.*?\]\(tour/(.*?)\)`).FindAllStringSubmatch(readPage(t, "docs/runtime.md"), -1)
+	if pages := glob(t, "docs/tour/*.md"); len(listed) != len(pages) {
+		t.Errorf("docs/runtime.md lists %d chapters of %d", len(listed), len(pages))
+	}
+	for i, chapter := range listed {
+		page := readPage(t, "docs/tour/"+chapter[2])
+		if !strings.HasPrefix(page, "# "+chapter[1]+". ") {
+			t.Errorf("%s is not headed as chapter %s", chapter[2], chapter[1])
+		}
+		if i+1 < len(listed) && !strings.HasSuffix(page, "]("+listed[i+1][2]+").\n") {
+			t.Errorf("%s does not end with a link to %s", chapter[2], listed[i+1][2])
+		}
+	}
+}
+
+func TestTableOfPassesIsWhole(t *testing.T) {
+	var want, got []string
+	for _, pass := range regexp.MustCompile(`\{"(.*?)", l\.\w+\}`).FindAllStringSubmatch(readPage(t, "internal/link/link.go"), -1) {
+		want = append(want, pass[1])
+	}
+	_, table, _ := strings.Cut(readPage(t, "docs/linking.md"), "| Passes |")
+	table, _, _ = strings.Cut(table, "\n\n")
+	for _, cell := range regexp.MustCompile(`\n\| [^|]*`).FindAllString(table, -1) {
+		for _, name := range regexp.MustCompile("`(.*?)`").FindAllStringSubmatch(cell, -1) {
+			got = append(got, name[1])
+		}
+	}
+	if len(want) == 0 || !slices.Equal(got, want) {
+		t.Errorf("docs/linking.md lists the passes %q, and the linker runs %q", got, want)
+	}
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
 	for _, page := range glob(t, "README.md", "CHANGELOG.md", "tests/README.md", "docs/*.md", "docs/tour/*.md") {
 		for _, link := range regexp.MustCompile(`\]\(([^:#)]+)[#)]`).FindAllStringSubmatch(readPage(t, page), -1) {

@@ -203,9 +203,7 @@ func TestOutOfMemory(t *testing.T) {
 }
 
 func TestConcurrentMapWritesAreFatal(t *testing.T) {
-	cmd := program(t, "sched", "concurrent-map-writes")
-	cmd.Env = append(cmd.Env, "GOMAXPROCS=2")
-	expectFatal(t, run(cmd), "concurrent map writes")
+	expectFatal(t, run(program(t, "sched", "concurrent-map-writes")), "concurrent map writes")
 }
 
 func TestGCTracePrintsOneLinePerCycle(t *testing.T) {

@@ -6,10 +6,13 @@ import (
 	"fmt"
 	"iter"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
+	"unsafe"
 
 	"github.com/mote/mote/tests/internal/cases"
 )
@@ -243,13 +246,15 @@ var _ = cases.Add("main-returns-while-others-run", func() {
 	fmt.Println("bye")
 })
 
-// Both writers may notice at once, so how often the message appears varies.
+// The first write stops half-way, at a fault in comparing keys, and the second comes while it stands there.
 var _ = cases.Hidden("concurrent-map-writes", func() {
-	m := map[int]int{}
-	together(2, func(int) {
+	page := cases.Must(syscall.Mmap(-1, 0, 4096, syscall.PROT_READ|syscall.PROT_WRITE, syscall.MAP_PRIVATE|syscall.MAP_ANON))
+	m := map[string]int{unsafe.String(&page[0], copy(page, "key")): 1}
+	cases.Do(syscall.Mprotect(page, syscall.PROT_NONE))
+	debug.SetPanicOnFault(true)
+	defer together(1, func(int) {
 		defer func() { fmt.Println("must not be recoverable:", recover()) }()
-		for i := 0; ; i++ {
-			m[i%4] = i
-		}
+		m["other"] = 3
 	})
+	m["key"] = 2
 })

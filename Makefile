@@ -1,4 +1,4 @@
-# Needs only Go and make. GOTOOLCHAIN=go1.27.3 selects the other supported release.
+# GOTOOLCHAIN=go1.27.3 selects the other supported release.
 
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo devel)
 DIST ?= dist

@@ -135,6 +135,7 @@ func spinThroughStop() {
 
 // beginMarking is the first stop.
 func beginMarking(cause gcCause) {
+	initCPU()
 	cycle.phase, cycle.epoch = phaseMark, cycle.epoch+2
 	cycle.cause, cycle.start, cycle.paused, cycle.heapAtStart = cause, nanotime(), 0, collector.heapBytes.Load()
 	withHeap(func() {

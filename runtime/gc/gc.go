@@ -115,6 +115,7 @@ func runCycle(cause gcCause, start int64) {
 	if tracing {
 		traceBeginCycle()
 	}
+	initCPU()
 	withHeap(flushCaches)
 	before := collector.heapBytes.Load()
 	markers := mark() // without the lock, as it shrinks stacks

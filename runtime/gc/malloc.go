@@ -144,7 +144,6 @@ func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 				offerObject(p)
 			}
 			c.report()
-			initCPUIfBusy(c.Taken)
 		}
 		object := pointerAt(p)
 		releasem(mp)
@@ -180,7 +179,7 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 	if size > maxAlloc {
 		outOfMemory(-linux.ENOMEM)
 	}
-	initCPUIfBusy(uint64(size))
+	initCPU()
 	collectIfDue(size)
 	object, span := takeLarge(size)
 	for retried := false; object == nil; retried = true {

@@ -55,17 +55,14 @@ var (
 	lastGoid atomic.Uint64
 )
 
-// allgadd appends gp to allgs. The built-in append would link the heap into every program.
+// allgadd appends gp to allgs. It makes the room itself, as append would take that from the heap.
 func allgadd(gp *g) {
 	allglock.lock()
-	n, room := len(allgs), allgs[:cap(allgs)]
-	if n == len(room) {
-		room = copyAllgs(max(8, 2*n))
+	list := allgs
+	for len(list) >= cap(list) {
+		list = copyAllgs(max(8, 2*len(list)))
 	}
-	if n < len(room) { // always true, but a bounds check would link panics
-		room[n], gp.listed = gp, true
-		allgs = room[:n+1]
-	}
+	allgs, gp.listed = append(list, gp), true
 	allglen++
 	allglock.unlock()
 }
@@ -73,7 +70,7 @@ func allgadd(gp *g) {
 func copyAllgs(room int) []*g {
 	array := persistentalloc(uintptr(room) * ptrSize)
 	memmove(array, unsafe.Pointer(unsafe.SliceData(allgs)), allglen*ptrSize)
-	return sliceAt[*g](array, room)
+	return *(*[]*g)(unsafe.Pointer(&slice{array, len(allgs), room}))
 }
 
 // unlistDeadGs takes the dead out of allgs once they are most of it, so that a burst of goroutines
@@ -88,8 +85,7 @@ func unlistDeadGs() {
 	alive := allgs[:0]
 	for _, gp := range allgs {
 		if gp.listed = gp.status() != _Gdead; gp.listed {
-			alive = alive[:len(alive)+1]
-			alive[len(alive)-1] = gp
+			alive = append(alive, gp)
 		}
 	}
 	allgs, allglen = alive, uintptr(len(alive))

@@ -86,18 +86,11 @@ var cpuFeatures = [...]cpuFeature{
 	{uint8(unsafe.Offsetof(cpu.X86.HasAVX512VPOPCNTDQ)), leaf7ECX + 14, needsZMM},
 }
 
-// initCPUAtBoot is for a program that reads the flags. Any other waits until it hashes, starts a thread or allocates much.
+// initCPUAtBoot is for a program that reads the flags. Any other waits until it hashes, starts a thread,
+// collects or allocates a large object. By then wide moves and clears are likely to repay the cost of asking.
 //
 //go:noinline
 func initCPUAtBoot() { initCPU() }
-
-// initCPUIfBusy is for a program that has allocated so many bytes. From about 32 KB on, it
-// is likely to gain more from wide moves and clears than it costs to ask.
-func initCPUIfBusy(allocated uint64) {
-	if allocated >= 32<<10 {
-		initCPU()
-	}
-}
 
 // initCPU fills in the flags. The first call must not run alongside another.
 //

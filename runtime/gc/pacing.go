@@ -133,6 +133,9 @@ func setGCPercent(percent int32) (old int32) {
 		setGoal()
 		planQuietCollection()
 	})
+	if lowPause && percent < 0 {
+		finishCycle() // the caller counts on no collection running from here on
+	}
 	return old
 }
 

@@ -105,6 +105,23 @@ var _ = cases.Case{Name: "gogc-off", Env: []string{"GOGC=off"}, Run: func() {
 	eventuallyCollects()
 }}.Add()
 
+// A collection that is under way when they are turned off must not go on afterwards.
+var _ = cases.Add("gogc-off-midway", func() {
+	var live *object
+	for range cases.Scale(100_000) {
+		live = &object{next: live}
+	}
+	unlessChecking(func() {
+		for range 30 {
+			churn(1)
+			debug.SetGCPercent(-1)
+			cases.Check(collectionsDuring(func() { churn(2) }) == 0, "collected after SetGCPercent(-1)")
+			debug.SetGCPercent(100)
+		}
+	})
+	fmt.Println(live != nil)
+})
+
 var _ = cases.Case{Name: "gogc-paces", Env: []string{"GOGC=25"}, Run: func() {
 	live := make([]byte, 32*megabyte)
 	unlessChecking(func() {

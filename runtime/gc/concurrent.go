@@ -45,6 +45,7 @@ var cycle struct {
 	stepping flag // held for a step that is not to be taken by two at once
 
 	cause                  gcCause
+	freeOSMemory           bool // is asked of the next cycle, whoever begins it
 	start, paused          int64
 	heapAtStart, heapAtEnd uint64 // of marking
 	freeStacks             [listedSizes]stackList
@@ -62,10 +63,27 @@ func collectConcurrently(cause gcCause) {
 		collectOrCatchUp()
 		return
 	}
+	if cause.forced() {
+		awaitNextCycle(cause)
+		return
+	}
+	// After a refusal the caller needs a cycle of its own, or others may use up what it frees before the one retry.
 	for !beginCycle(cause) {
 		if finishCycle(); cause == heapGrew {
 			return
 		}
+	}
+	finishCycle()
+}
+
+// awaitNextCycle accepts any that begins from now on. To insist on its own, the caller could lose to allocators for ever.
+func awaitNextCycle(cause gcCause) {
+	if cause == calledFreeOSMemory {
+		cycle.freeOSMemory = true
+	}
+	epoch := cycle.epoch
+	if finishCycle(); cycle.epoch == epoch {
+		beginCycle(cause)
 	}
 	finishCycle()
 }
@@ -136,6 +154,9 @@ func spinThroughStop() {
 // beginMarking is the first stop.
 func beginMarking(cause gcCause) {
 	initCPU()
+	if cycle.freeOSMemory {
+		cause, cycle.freeOSMemory = calledFreeOSMemory, false
+	}
 	cycle.phase, cycle.epoch = phaseMark, cycle.epoch+2
 	cycle.cause, cycle.start, cycle.paused, cycle.heapAtStart = cause, nanotime(), 0, collector.heapBytes.Load()
 	withHeap(func() {

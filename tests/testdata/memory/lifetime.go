@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -262,4 +263,26 @@ var _ = cases.Add("pool-is-cleared", func() {
 	pool.Put(o)
 	expectFreed(watch)
 	fmt.Println(pool.Get().(*object).id)
+})
+
+// A request may be served by a collection that an allocator begins, but not by one that began before it.
+var _ = cases.Add("request-among-allocators", func() {
+	debug.SetGCPercent(1)
+	var stop atomic.Bool
+	defer stop.Store(true)
+	for range 3 {
+		go func() {
+			var last atomic.Pointer[[30_000]byte]
+			for !stop.Load() {
+				last.Store(new([30_000]byte))
+				runtime.Gosched()
+			}
+		}()
+	}
+	for i := range 40 {
+		dropped := weak.Make(newObject(i))
+		[]func(){runtime.GC, debug.FreeOSMemory}[i%2]()
+		cases.Check(dropped.Value() == nil, "request %d returned before its collection", i)
+	}
+	fmt.Println("ok")
 })

@@ -232,3 +232,7 @@ func TestPreemptionSignalNeverReachesNotify(t *testing.T) {
 	want := fmt.Sprintln(syscall.SIGUSR1) + fmt.Sprintln(syscall.SIGURG)
 	expect(t, run(program(t, "system", "preemption-is-invisible")), harness.Success, want)
 }
+
+func TestGarbageNeverExhaustsMemory(t *testing.T) {
+	expect(t, run(program(t, "memory", "garbage-at-the-limit")), harness.Success, "")
+}

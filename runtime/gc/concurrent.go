@@ -67,7 +67,7 @@ func collectConcurrently(cause gcCause) {
 		awaitNextCycle(cause)
 		return
 	}
-	// After a refusal the caller needs a cycle of its own, or others may use up what it frees before the one retry.
+	// After a refusal the caller needs a cycle of its own, or others would use up what it frees first.
 	for !beginCycle(cause) {
 		if finishCycle(); cause == heapGrew {
 			return

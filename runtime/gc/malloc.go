@@ -134,7 +134,7 @@ func allocEarly(size uintptr, t *_type) unsafe.Pointer {
 // allocSlow opens a new run of the class, and takes its first slot.
 func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 	collectIfDue(0)
-	for retried := false; ; retried = true {
+	for tries := 0; ; tries++ {
 		mp := acquirem()
 		c := &mp.p.cache
 		p := c.Take(class, slotSize, (*heap.Type)(unsafe.Pointer(t))) // we may be on another P by now
@@ -145,12 +145,12 @@ func allocSlow(class heap.Class, slotSize uintptr, t *_type) unsafe.Pointer {
 			}
 			c.report()
 		}
-		object := pointerAt(p)
-		releasem(mp)
-		if object != nil {
+		if p != 0 {
+			object := pointerAt(p)
+			releasem(mp)
 			return object
 		}
-		makeRoom(retried)
+		makeRoom(mp, slotSize, tries)
 	}
 }
 
@@ -182,10 +182,6 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 	initCPU()
 	collectIfDue(size)
 	object, span := takeLarge(size)
-	for retried := false; object == nil; retried = true {
-		makeRoom(retried)
-		object, span = takeLarge(size)
-	}
 	for at := span.DirtyStart; needzero && at < span.DirtyEnd; at += zeroingStep {
 		zeroSome(add(object, at-span.Addr), min(zeroingStep, span.DirtyEnd-at))
 	}
@@ -198,15 +194,19 @@ func allocLarge(size uintptr, t *_type, needzero bool) unsafe.Pointer {
 }
 
 func takeLarge(size uintptr) (object unsafe.Pointer, span heap.Span) {
-	mp := acquirem()
-	withHeap(func() { span = mheap.AllocLarge(&mp.p.cache.Cache, size) })
-	mp.p.cache.report()
-	if hasHeapProfile && span.Addr != 0 {
-		offerObject(span.Addr)
+	for tries := 0; ; tries++ {
+		mp := acquirem()
+		if withHeap(func() { span = mheap.AllocLarge(&mp.p.cache.Cache, size) }); span.Addr != 0 {
+			mp.p.cache.report()
+			if hasHeapProfile {
+				offerObject(span.Addr)
+			}
+			object = pointerAt(span.Addr)
+			releasem(mp)
+			return object, span
+		}
+		makeRoom(mp, size, tries)
 	}
-	object = pointerAt(span.Addr)
-	releasem(mp)
-	return object, span
 }
 
 // zeroingStep takes well under a millisecond, even if every page has to be faulted in.
@@ -217,9 +217,13 @@ const zeroingStep = 512 << 10
 //go:noinline
 func zeroSome(p unsafe.Pointer, size uintptr) { memclrNoHeapPointers(p, size) }
 
-// makeRoom is called when the kernel refuses more memory.
-func makeRoom(retried bool) {
-	if retried || !preemptible() {
+// makeRoom is called when the kernel has refused more memory, and releases the M. It collects, and
+// does so again if other goroutines have taken the room that the last collection made, or another can free more.
+func makeRoom(mp *m, size uintptr, tries int) {
+	const mostTries = 32
+	overtaken := collector.heapBytes.Load()+collector.doomedBytes >= collector.live.Bytes+uint64(size)
+	releasem(mp)
+	if tries > 0 && !overtaken || tries == mostTries || !preemptible() {
 		systemstack(func() { outOfMemory(mheap.Refusal) }) // from there a crash shows every goroutine, as any may be to blame
 	}
 	collect(kernelRefused)

@@ -9,6 +9,8 @@ import (
 	"runtime"
 	"runtime/debug"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -274,6 +276,29 @@ var _ = cases.Hidden("exhaust-memory", func() {
 		held = append(held, make([]byte, megabyte))
 	}
 	fmt.Println("the limit was never reached", len(held))
+})
+
+// Only the kernel's refusals start collections here, and four goroutines compete for what each frees.
+var _ = cases.Hidden("garbage-at-the-limit", func() {
+	debug.SetGCPercent(-1)
+	runtime.GOMAXPROCS(4)
+	litter := func(pieces int) {
+		var wg sync.WaitGroup
+		for range 4 {
+			wg.Go(func() {
+				var last atomic.Pointer[[30_000]byte]
+				for range pieces {
+					last.Store(new([30_000]byte))
+				}
+			})
+		}
+		wg.Wait()
+	}
+	litter(10)
+	runtime.GC()
+	limit := uint64(statusMegabytes("VmSize")+2)*megabyte - 4096 // room for threads, but not for the heap's next step
+	cases.Do(syscall.Setrlimit(syscall.RLIMIT_AS, &syscall.Rlimit{Cur: limit, Max: limit}))
+	litter(5000)
 })
 
 // collectionsWhileQuiet grows the heap, calls then, and outsleeps the runtime's wait for a program to go quiet.

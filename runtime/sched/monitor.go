@@ -100,7 +100,7 @@ func (pp *p) hasQueue() bool { return pp.runq.Len() != 0 || sched.runq.size != 0
 func (pp *p) supervise(now int64) bool {
 	last := pp.seen
 	pp.seen = observation{pp.tick, pp.slice, pp.syscalls, last.lastStuck, last.sliceStart}
-	if pp.seen.slice != last.slice || !pp.active.Load() {
+	if firstLook := last.sliceStart == 0; firstLook || pp.seen.slice != last.slice || !pp.active.Load() {
 		pp.seen.sliceStart = now
 	}
 	expired := now-pp.seen.sliceStart >= timeSlice

@@ -24,8 +24,7 @@ const (
 
 	// See concurrent_watch.go.
 	phaseWeak
-	phaseFindFinalizers
-	phaseQueueFinalizers
+	phaseFinalizers
 	phaseCleanups
 	phaseBubbles
 

@@ -7,14 +7,16 @@
 
 package runtime
 
-import "unsafe"
+import (
+	"internal/runtime/sys"
+	"unsafe"
+)
 
 // watchWalk belongs to the holder of cycle.stepping. It takes the shards in turn, so that each lock is mostly free.
 // A table that grows meanwhile moves no record to a lower bucket, and tables shrink only at the end of a cycle.
 var watchWalk struct {
 	next [len(watchShards)]int // the bucket of each shard
 	more bool                  // in the last round, some shard had buckets left
-	due  *watch                // finalizers found, and not yet queued
 }
 
 const watchPiece = 16 // buckets of each shard
@@ -28,6 +30,9 @@ func lockNextBuckets(shard int, kind watchKind) []*watch {
 	}
 	end := min(first+watchPiece, len(t.buckets))
 	watchWalk.next[shard], watchWalk.more = end, watchWalk.more || end < len(t.buckets)
+	for _, w := range t.buckets[end:min(end+watchPiece, len(t.buckets))] {
+		sys.Prefetch(addressOf(w)) // for the next round, as the walk spends most of its time waiting for memory
+	}
 	return t.buckets[first:end]
 }
 
@@ -62,16 +67,12 @@ func settleSomeWatches(phase gcPhase) (done bool) {
 			*w = watch{}
 			collector.doomedBytes += uint64(unsafe.Sizeof(*w))
 		})
-	case phaseFindFinalizers:
-		eachOrphan(watchFinalizer, func(w *watch) { w.push(&watchWalk.due) })
-	case phaseQueueFinalizers:
-		for n := 0; n < watchPiece*len(watchShards) && watchWalk.due != nil; n++ {
-			w := watchWalk.due
-			watchWalk.due, w.watcher().arg = w.next, add(nil, w.addr)
+	case phaseFinalizers: // a second one for another part of the same object waits for a later cycle
+		eachOrphan(watchFinalizer, func(w *watch) {
+			w.watcher().arg = add(nil, w.addr)
 			collector.doomedBytes += uint64(mheap.Revive(w.addr))
 			finalizerQueue.lockAndAdd(w)
-		}
-		return watchWalk.due == nil
+		})
 	case phaseCleanups:
 		eachOrphan(watchCleanup, func(w *watch) { cleanupQueue.lockAndAdd(w) })
 	case phaseBubbles:

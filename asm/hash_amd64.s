@@ -2,6 +2,9 @@
 
 // Entries to memhash that supply its size. They jump rather than call, as they are on every map's path.
 // AX is the address and BX the seed; the size goes in CX.
+//
+// A Go function may spill its arguments to its caller's frame, and these callers have room for only two.
+// So memhash must reach Go code by a call from a frame of its own, never by a jump.
 
 #include "textflag.h"
 

@@ -3,6 +3,7 @@
 // The hash of raw memory. See runtime/lang/hash_go126.go.
 // AX is the address, BX the seed and CX the size. Nothing outside the range is read.
 
+#include "funcdata.h"
 #include "textflag.h"
 
 #define KEY(i) ·hashKeys+(8*(i))(SB)
@@ -67,9 +68,21 @@ long:
 	CMPB	·useAES(SB), $0
 	JEQ	2(PC)
 	JMP	hashAES<>(SB)
-	JMP	·memhashLong<ABIInternal>(SB)
+	JMP	hashLong<>(SB)
 first:
-	JMP	·memhashFirst<ABIInternal>(SB)
+	JMP	hashFirst<>(SB)
+
+// These frames are for the callee to spill its three arguments to; see hash_amd64.s.
+
+TEXT hashLong<>(SB), NOSPLIT, $24-0
+	NO_LOCAL_POINTERS
+	CALL	·memhashLong<ABIInternal>(SB)
+	RET
+
+TEXT hashFirst<>(SB), NOSPLIT, $24-0
+	NO_LOCAL_POINTERS
+	CALL	·memhashFirst<ABIInternal>(SB)
+	RET
 
 // hashAES deals blocks of 16 bytes to 2, 4 or 8 lanes, even lanes from the front and odd ones from the
 // back, until the two ends meet or overlap. Every block goes through two rounds, which spread each bit

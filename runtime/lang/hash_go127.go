@@ -18,8 +18,10 @@ func initHash() { maps.AlgInit() }
 func bootstrapRand() uint64 { return rootRandom() }
 
 //go:linkname memhash
-//go:noinline
-func memhash(p unsafe.Pointer, seed, size uintptr) uintptr {
+//go:noescape
+func memhash(p unsafe.Pointer, seed, size uintptr) uintptr
+
+func memhashInGo(p unsafe.Pointer, seed, size uintptr) uintptr {
 	if !maps.UseAeshash && getg().m.rand.strong == nil {
 		rand() // The keys may not be set yet, if the caller's seed did not come from rand.
 	}

@@ -1,0 +1,12 @@
+//go:build mote && go1.27
+
+// The hash of raw memory. See runtime/lang/hash_go127.go.
+
+#include "funcdata.h"
+#include "textflag.h"
+
+// The frame is for the callee to spill its three arguments to; see hash_amd64.s.
+TEXT ·memhash<ABIInternal>(SB), NOSPLIT, $24-32
+	NO_LOCAL_POINTERS
+	CALL	·memhashInGo<ABIInternal>(SB)
+	RET

@@ -39,6 +39,7 @@ type m struct {
 	lastPoll   int64             // equals poller.lastPoll if this M was the last to poll
 	nextp      atomic.Pointer[p] // handed to it while it sleeps
 	wakeup     note
+	sleeps     int64 // what the kernel will count, if none is in a system call; see sleptInCall
 	schedlink  *m
 
 	role role

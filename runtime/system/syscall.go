@@ -108,10 +108,19 @@ func returnWithoutP(gp *g) {
 	case pp != nil:
 		mp.acquirep(pp)
 		execute(gp)
-	case mp.lockedg == nil && !mp.relieveCaller():
+	case mp.lockedg == nil && !(mp.sleptInCall() && mp.relieveCaller()):
+		mp.sleeps++
 		mp.sleepIdle()
 	}
 	schedule()
+}
+
+// sleptInCall reports whether the thread has slept other than for want of a P. If its calls keep
+// a CPU busy instead, so may those of the others, and taking their Ps would only start more at once.
+func (mp *m) sleptInCall() bool {
+	expected := mp.sleeps
+	mp.sleeps = linux.Sleeps()
+	return mp.sleeps > expected
 }
 
 // relieveCaller takes the P of an M that stays in one system call while it watches. That saves the monitor from
